@@ -1,0 +1,108 @@
+//! Commands whose success depends on the image, the network or a lock.
+//!
+//! Any command can fail. These are the ones that do so on a sound script, on some days or images.
+
+use crate::shell::{Script, Step};
+
+/// The instance metadata service is on the host itself.
+const METADATA_ADDRESSES: [&str; 3] = ["169.254.169.254", "fd00:ec2::254", "instance-data"];
+/// Every EKS image has these units.
+const CERTAIN_UNITS: [&str; 3] = ["kubelet", "containerd", "sshd"];
+
+/// How `step` can fail, as words to put under it. `None` for a command that can be relied on.
+pub fn hazard(step: &Step, script: &Script) -> Option<&'static str> {
+    let verb = step.operands().next().unwrap_or_default();
+    let is_one_of = |verbs: &[&str]| step.operands().any(|word| verbs.contains(&word));
+    Some(match step.program() {
+        "yum" | "dnf" if is_one_of(&["remove", "erase", "autoremove"]) => {
+            "fails while another process holds the rpm lock"
+        }
+        "yum" | "dnf"
+            if is_one_of(&[
+                "install",
+                "update",
+                "upgrade",
+                "localinstall",
+                "groupinstall",
+                "reinstall",
+                "downgrade",
+                "makecache",
+            ]) =>
+        {
+            "fails on the rpm lock, or if a repository cannot be reached"
+        }
+        "rpm" if step.arguments().iter().any(|word| changes_packages(word.shape())) => {
+            "fails on the rpm lock, or if the package's state differs"
+        }
+        "amazon-linux-extras" | "apt-get" | "apt" | "snap" | "pip" | "pip3" | "npm"
+            if is_one_of(&["install", "update", "upgrade", "remove"]) =>
+        {
+            "fails if a repository cannot be reached"
+        }
+        "systemctl"
+            if matches!(verb, "start" | "stop" | "restart" | "reload" | "enable" | "disable") =>
+        {
+            return unit_hazard(step, script, step.operands().skip(1).collect());
+        }
+        "service" | "chkconfig" => return unit_hazard(step, script, vec![verb]),
+        "mount" if !step.arguments().is_empty() => {
+            "can exit non-zero, depending on the image's file systems"
+        }
+        "umount" | "mdadm" | "pvcreate" | "vgcreate" | "lvcreate" | "growpart" | "swapon" => {
+            "depends on the instance's disks"
+        }
+        program if program.starts_with("mkfs") => "depends on the instance's disks",
+        "modprobe" => "fails if the image's kernel lacks the module",
+        "iptables" | "ip6tables" if !step.has_argument(&["-w", "--wait"]) => {
+            "exits 4 while another process holds the xtables lock"
+        }
+        "curl" | "wget" if !reads_metadata(step) => "fails if the download does",
+        "git" if matches!(verb, "clone" | "pull" | "fetch") => "fails if the download does",
+        "docker" | "ctr" | "crictl" | "nerdctl" if is_one_of(&["pull"]) => {
+            "fails if the download does"
+        }
+        "aws" if !matches!(verb, "configure" | "") => {
+            "fails without the permission, or without a route to the API"
+        }
+        _ => return None,
+    })
+}
+
+fn changes_packages(option: &str) -> bool {
+    ["-i", "-U", "-e", "--install", "--upgrade", "--erase", "--import"]
+        .iter()
+        .any(|start| option.starts_with(start))
+}
+
+fn reads_metadata(step: &Step) -> bool {
+    step.arguments()
+        .iter()
+        .any(|word| METADATA_ADDRESSES.iter().any(|address| word.shape().contains(address)))
+}
+
+fn unit_hazard(step: &Step, script: &Script, units: Vec<&str>) -> Option<&'static str> {
+    let is_written_here = |unit: &str| {
+        let writes = |other: &Step| {
+            other
+                .outputs
+                .iter()
+                .chain(other.arguments())
+                .any(|file| file.shape().contains(&format!("/system/{unit}")))
+        };
+        script.steps.iter().any(writes)
+    };
+    let is_certain = |unit: &&str| {
+        CERTAIN_UNITS.contains(&unit.trim_end_matches(".service")) || is_written_here(unit)
+    };
+    // A branch that asks systemd first is the usual guard.
+    let asks = |other: &Step| {
+        other.abort.is_none()
+            && other.program() == step.program()
+            && step.branches.starts_with(&other.branches)
+    };
+    let before = script.steps.iter().take_while(|other| !std::ptr::eq(*other, step));
+    let is_guarded = step.is_conditional()
+        && before.filter(|other| other.branches.len() < step.branches.len()).any(asks);
+    (!is_guarded && !units.iter().all(is_certain))
+        .then_some("fails on an image that lacks the unit")
+}

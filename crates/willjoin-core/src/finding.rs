@@ -1,0 +1,132 @@
+//! A finding as a rule writes it, before spans become locations.
+
+use willjoin_model::{Fault, Label, NodeGroup, Span, Text};
+
+use crate::location::Location;
+use crate::report::{Finding, Outcome, Related, Severity};
+
+pub struct Draft {
+    pub rule: &'static str,
+    severity: Severity,
+    outcome: Option<Outcome>,
+    message: String,
+    help: String,
+    pub assumes: Vec<String>,
+    pub groups: Vec<String>,
+    pub span: Span,
+    label: Option<String>,
+    pub related: Vec<Label>,
+}
+
+impl Draft {
+    fn new(severity: Severity, outcome: Option<Outcome>, span: Span, message: String) -> Self {
+        let (help, assumes, groups, related) = Default::default();
+        Self {
+            rule: "",
+            severity,
+            outcome,
+            message,
+            help,
+            assumes,
+            groups,
+            span,
+            label: None,
+            related,
+        }
+    }
+
+    /// Becomes a warning if anything is assumed.
+    pub fn error(outcome: Outcome, span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, Some(outcome), span, message.into())
+    }
+
+    pub fn warning(outcome: Outcome, span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, Some(outcome), span, message.into())
+    }
+
+    /// For a fault that keeps Terraform from making a plan.
+    pub fn rejection(fault: &Fault, message: impl Into<String>) -> Self {
+        let draft = Self::error(Outcome::Rejected, fault.span.clone(), message);
+        Self {
+            related: fault.related.clone(),
+            groups: fault.groups.clone(),
+            assumes: fault.assumes.clone(),
+            ..draft
+        }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    pub fn related(mut self, span: Option<Span>, message: impl Into<String>) -> Self {
+        let is_new = |span: &Span| {
+            span.is_editable()
+                && !span.overlaps(&self.span)
+                && self.related.iter().all(|other| other.span != *span)
+        };
+        self.related.extend(span.filter(is_new).map(|span| Label::new(span, message)));
+        self
+    }
+
+    pub fn assuming(mut self, assumptions: impl IntoIterator<Item = String>) -> Self {
+        self.assumes.extend(assumptions);
+        self
+    }
+
+    pub fn about(mut self, group: &NodeGroup) -> Self {
+        self.groups.push(group.address.clone());
+        self.assuming(group.assumes.clone())
+    }
+
+    pub fn severity(&self) -> Severity {
+        if self.assumes.is_empty() { self.severity } else { self.severity.min(Severity::Warning) }
+    }
+
+    pub fn is_same_cause(&self, other: &Draft) -> bool {
+        self.rule == other.rule && self.span == other.span
+    }
+
+    /// Takes in the same cause as another group shows it. The surest wording is kept.
+    pub fn absorb(&mut self, mut other: Draft) {
+        if (other.severity(), self.assumes.len()) > (self.severity(), other.assumes.len()) {
+            std::mem::swap(self, &mut other);
+        }
+        self.groups.extend(other.groups);
+    }
+
+    pub fn finish(mut self, project: &str) -> Finding {
+        self.groups.sort();
+        self.groups.dedup();
+        self.assumes.dedup();
+        let related = |label: &Label| Related {
+            message: label.message.clone(),
+            location: Location::of(&label.span),
+        };
+        Finding {
+            rule: self.rule,
+            severity: self.severity(),
+            outcome: self.outcome,
+            location: Some(Location::of(&self.span)),
+            related: self.related.iter().map(related).collect(),
+            message: self.message,
+            help: self.help,
+            assumes: self.assumes,
+            project: project.to_owned(),
+            node_groups: self.groups,
+            label: self.label,
+        }
+    }
+}
+
+/// Where to point for a fault in `text`: its own first line, or else where the group gets its user data.
+pub fn place(text: &Text, group: &NodeGroup) -> Span {
+    text.span()
+        .map(|span| span.first_line())
+        .or_else(|| group.user_data_site.clone())
+        .unwrap_or_else(|| group.declared.clone())
+}

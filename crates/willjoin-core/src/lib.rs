@@ -1,0 +1,43 @@
+//! Finds out, before apply, why an EKS node will not join its cluster.
+//!
+//! The core is pure: it reads only through [`Files`], and never runs the code that it checks.
+//!
+//! ```
+//! use willjoin_core::{MemoryFiles, Options, check};
+//!
+//! let files = MemoryFiles::from_iter([("main.tf", r#"
+//!     module "eks" {
+//!       source  = "terraform-aws-modules/eks/aws"
+//!       version = "20.37.2"
+//!       eks_managed_node_groups = { golden = { ami_id = "ami-0123456789abcdef0" } }
+//!     }
+//! "#)]);
+//! let report = check(&files, &["."], &Options::default());
+//! assert_eq!(report.findings[0].rule, "no-bootstrap");
+//! ```
+
+#![warn(missing_docs)]
+
+mod check;
+mod discovery;
+mod finding;
+mod location;
+mod options;
+mod render;
+mod report;
+mod rules;
+mod text_report;
+
+pub use check::check;
+pub use location::Location;
+pub use options::Options;
+pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
+pub use report::{
+    Finding, GroupSummary, InputError, Outcome, Related, Report, SCHEMA, Severity, Unchecked,
+    Verdict,
+};
+pub use rules::{Rule, rule, rules, similar_rule};
+pub use text_report::{TextStyle, printable};
+pub use willjoin_model::{
+    Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
+};

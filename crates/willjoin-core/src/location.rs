@@ -1,0 +1,84 @@
+//! Places in the user's files, as a report gives them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::Serialize;
+use willjoin_model::Span;
+
+/// A range in a file. Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// Relative to the working directory.
+    pub path: String,
+    /// The line of the first character.
+    pub line: usize,
+    /// The column of the first character.
+    pub column: usize,
+    /// The line just past the last character.
+    pub end_line: usize,
+    /// The column just past the last character.
+    pub end_column: usize,
+    #[serde(skip)]
+    bytes: (usize, usize),
+}
+
+impl Location {
+    pub(crate) fn of(span: &Span) -> Self {
+        let (file, Range { start, end }) = (span.file(), span.range());
+        let (from, to) = (file.position(start), file.position(end));
+        Self {
+            path: file.path.clone(),
+            line: from.line,
+            column: from.column,
+            end_line: to.line,
+            end_column: to.column,
+            bytes: (start, end),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> Range<usize> {
+        self.bytes.0..self.bytes.1
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}
+
+/// The text of the files that findings point into, with every secret struck out.
+#[derive(Clone, Default)]
+pub struct Snippets(BTreeMap<String, String>);
+
+impl Snippets {
+    pub fn new<'s>(shown: impl Iterator<Item = &'s Span>, secrets: &[Span]) -> Self {
+        let mut texts = BTreeMap::new();
+        for span in shown {
+            texts.entry(span.file().path.clone()).or_insert_with(|| {
+                let mut bytes = span.file().text.clone().into_bytes();
+                for secret in secrets.iter().filter(|secret| secret.same_file(span)) {
+                    let secret = bytes.get_mut(secret.range()).unwrap_or_default();
+                    secret
+                        .iter_mut()
+                        .filter(|byte| !matches!(byte, b'\r' | b'\n'))
+                        .for_each(|byte| *byte = b'*');
+                }
+                String::from_utf8_lossy(&bytes).into_owned()
+            });
+        }
+        Self(texts)
+    }
+
+    pub fn get(&self, path: &str) -> Option<&str> {
+        self.0.get(path).map(String::as_str)
+    }
+}
+
+impl std::fmt::Debug for Snippets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
+    }
+}

@@ -1,0 +1,162 @@
+//! The user data that each node group gets.
+
+use serde::Serialize;
+use willjoin_boot::Boot;
+use willjoin_boot::cloud_init::Part;
+use willjoin_model::{Files, NodeGroup, Text};
+
+use crate::Options;
+use crate::discovery::Workspace;
+use crate::location::Location;
+use crate::report::{InputError, SCHEMA, from_remarks};
+
+/// The user data of every node group.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Rendering {
+    /// Always [`SCHEMA`].
+    pub schema: u32,
+    /// Every node group that was found.
+    pub node_groups: Vec<RenderedGroup>,
+    /// Input that could not be read.
+    pub errors: Vec<InputError>,
+}
+
+/// How much of a group's user data the files show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum UserDataState {
+    /// It has no user data.
+    None,
+    /// Every byte is known.
+    Known,
+    /// It has holes.
+    Partial,
+    /// Nothing of it is known.
+    Unknown,
+}
+
+/// One group's user data.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RenderedGroup {
+    /// The project's folder.
+    pub project: String,
+    /// The resource's address.
+    pub address: String,
+    /// The name that the user gave it.
+    pub name: String,
+    /// How much is known.
+    pub state: UserDataState,
+    /// Why nothing is known, in that state.
+    pub reason: Option<String>,
+    /// The decoded text, with each hole as `«name»` and each secret as `«sensitive»`.
+    pub user_data: Option<String>,
+    /// The same text, piece by piece.
+    pub pieces: Vec<Piece>,
+    /// Its MIME parts. Text that is not MIME is one part.
+    pub parts: Vec<RenderedPart>,
+}
+
+/// What a piece of user data is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PieceKind {
+    /// Known text.
+    Text,
+    /// A value that is not known yet.
+    Hole,
+    /// A sensitive value.
+    Redacted,
+}
+
+/// A stretch of user data with one origin.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Piece {
+    /// What it is.
+    pub kind: PieceKind,
+    /// The text, or the name of a hole. Empty if it is redacted.
+    pub text: String,
+    /// Where the user wrote it. `None` for what a module adds.
+    pub location: Option<Location>,
+}
+
+/// One part of a group's user data.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RenderedPart {
+    /// Its `Content-Type` header.
+    pub content_type: Option<String>,
+    /// Its body, with each hole and secret as a word that a shell takes literally.
+    pub text: String,
+}
+
+/// Works out the user data of the node groups at and below `paths`.
+pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Rendering {
+    let mut workspace = Workspace::discover(files, paths, options);
+    let mut node_groups = Vec::new();
+    for (folder, start) in workspace.roots.clone() {
+        let project = workspace.read(&folder, &start).project;
+        node_groups.extend(project.groups.iter().map(|group| rendered(&folder, group)));
+        workspace.errors.extend(project.errors);
+    }
+    Rendering {
+        schema: SCHEMA,
+        node_groups,
+        errors: from_remarks(workspace.errors, |message, location| InputError {
+            message,
+            location,
+        }),
+    }
+}
+
+fn rendered(project: &str, group: &NodeGroup) -> RenderedGroup {
+    let boot = Boot::of(group);
+    let text = boot.document().map(|document| &document.text);
+    let (state, reason) = match &boot {
+        Boot::Empty => (UserDataState::None, None),
+        Boot::Known(document) if document.text.known().is_some() => (UserDataState::Known, None),
+        Boot::Known(_) => (UserDataState::Partial, None),
+        Boot::Unknown(reason) | Boot::Refused(reason) => {
+            (UserDataState::Unknown, Some(reason.clone()))
+        }
+    };
+    let part = |part: &Part| RenderedPart {
+        content_type: part.content_type.as_ref().map(Text::to_string),
+        text: part.body.show_with(shell_word),
+    };
+    RenderedGroup {
+        project: project.to_owned(),
+        address: group.address.clone(),
+        name: group.name.clone(),
+        state,
+        user_data: text
+            .map(Text::to_string)
+            .or_else(|| reason.as_ref().map(|_| "«unknown»".to_owned())),
+        reason,
+        pieces: text.into_iter().flat_map(Text::pieces).map(piece).collect(),
+        parts: boot.parts().iter().map(part).collect(),
+    }
+}
+
+fn piece(piece: willjoin_model::Piece<'_>) -> Piece {
+    let (kind, text) = match piece.hole() {
+        Some(hole) => (PieceKind::Hole, hole.name.clone()),
+        None if piece.sensitive => (PieceKind::Redacted, String::new()),
+        None => (PieceKind::Text, piece.shape.to_owned()),
+    };
+    Piece {
+        kind,
+        text,
+        location: piece.origin.filter(|origin| origin.is_editable()).map(Location::of),
+    }
+}
+
+fn shell_word(name: &str) -> String {
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    format!("__{}__", words.join("_"))
+}

@@ -1,0 +1,93 @@
+use willjoin_boot::Boot;
+use willjoin_model::{Fill, Span, Text, UserDataInput};
+
+use super::{Context, Rule};
+use crate::finding::Draft;
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "dropped-user-data",
+    severity: Severity::Warning,
+    summary: "Text that is given as user data reaches no node",
+    explanation: r#"A module takes the input, and then has no place for it. The node joins without it, and nothing says so.
+willjoin follows each piece of text to the launch templates, in any module, and reports text that arrives in none.
+
+In terraform-aws-modules/eks these are dropped:
+
+| Input | When |
+|---|---|
+| `pre_bootstrap_user_data`, `post_bootstrap_user_data`, `bootstrap_extra_args` | On AL2023, the default from v21. Use `cloudinit_pre_nodeadm` |
+| `pre_bootstrap_user_data`, `post_bootstrap_user_data` | On Bottlerocket, which runs no scripts |
+| `post_bootstrap_user_data`, `bootstrap_extra_args`, `cloudinit_post_nodeadm` | On a managed group without `enable_bootstrap_user_data` |
+| `cloudinit_pre_nodeadm`, `cloudinit_post_nodeadm` | On any OS but AL2023 |
+| All of them | With `use_custom_launch_template = false` or `create_launch_template = false` |
+| `pre_userdata`, `kubelet_extra_args` | In `node_groups` of v17 and older, without `create_launch_template = true` |
+
+Nothing is reported while an unknown value could decide where the text goes."#,
+    check,
+};
+
+/// Where the user wrote the known text in `text`, white space aside.
+fn origins(text: &Text) -> Vec<Span> {
+    let mut origins = Vec::new();
+    text.visit_pieces(&mut |piece| {
+        let counts = matches!(piece.fill, Fill::Known) && !piece.shape.trim().is_empty();
+        origins.extend(piece.origin.filter(|origin| counts && origin.is_editable()).cloned());
+    });
+    origins
+}
+
+fn could_hide_text(boot: &Boot) -> bool {
+    let mut hides = matches!(boot, Boot::Unknown(_) | Boot::Refused(_));
+    if let Some(document) = boot.document() {
+        document.text.visit_pieces(&mut |piece| {
+            hides |= matches!(piece.fill, Fill::Hole(hole) if hole.swallows_text)
+        });
+    }
+    hides
+}
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    let documents = context.groups().filter_map(|(_, boot)| boot.document());
+    let mut delivered: Vec<Span> = documents.flat_map(|document| origins(&document.text)).collect();
+    delivered.sort();
+    delivered.dedup();
+    let hiding: Vec<&String> = context
+        .groups()
+        .filter(|(_, boot)| could_hide_text(boot))
+        .map(|(group, _)| &group.address)
+        .collect();
+    let inputs = &context.project.inputs;
+    let undecided: Vec<&Span> = inputs
+        .iter()
+        .filter(|input| input.groups.iter().any(|g| hiding.contains(&g)))
+        .map(|input| &input.site)
+        .collect();
+
+    let is_dropped = |input: &&UserDataInput| {
+        let written = origins(&input.text);
+        // One value that is also used elsewhere, such as a cluster's name, does not make the rest arrive.
+        let weight = |spans: &mut dyn Iterator<Item = &Span>| {
+            spans.map(|span| span.range().len()).sum::<usize>()
+        };
+        let arrived = weight(
+            &mut written
+                .iter()
+                .filter(|origin| delivered.iter().any(|other| other.overlaps(origin))),
+        );
+        !undecided.contains(&&input.site) && arrived * 4 < weight(&mut written.iter())
+    };
+    let draft = |input: &UserDataInput| {
+        let message = format!("`{}` reaches no node: {}", input.name, input.if_dropped.reason);
+        let mut draft = Draft::warning(Outcome::Ignored, input.site.clone(), message);
+        draft.groups = input.groups.clone();
+        let elsewhere = input.text.span().filter(|text| {
+            text.range().start < input.site.range().start || !text.same_file(&input.site)
+        });
+        draft
+            .related(elsewhere.map(|text| text.first_line()), "this text is lost")
+            .related(input.decided_at.clone(), "this decides so").assuming(input.assumes.clone())
+            .help(&input.if_dropped.cure)
+    };
+    inputs.iter().filter(is_dropped).map(draft).collect()
+}

@@ -1,0 +1,37 @@
+use willjoin_model::FaultKind;
+
+use super::{Context, Rule};
+use crate::Severity;
+use crate::finding::Draft;
+
+pub const RULE: Rule = Rule {
+    id: "unescaped-shell-variable",
+    severity: Severity::Error,
+    summary: "Terraform takes a shell's `${VAR}` for its own interpolation",
+    explanation: r#"In a quoted string, a heredoc or a template file, `${...}` and `%{...}` belong to Terraform. Shell syntax there fails
+the plan with `Invalid reference`, `Extra characters after interpolation expression` or `vars map does not contain key`.
+Double the first character. `$VAR` and `$(command)` need no escape, and neither does a script that is read with `file()`.
+
+```sh
+echo "${HOSTNAME:-none}"; curl -w '%{http_code}' "$URL"   # Terraform's
+echo "$${HOSTNAME:-none}"; curl -w '%%{http_code}' "$URL" # the shell's and curl's
+```"#,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_fault(|fault| {
+        let FaultKind::ShellExpansion { written } = &fault.kind else { return None };
+        let (marker, meaning) = if written.shape().starts_with('%') {
+            ('%', "a template directive")
+        } else {
+            ('$', "an interpolation")
+        };
+        let written = written.quote();
+        let message = format!("Terraform takes `{written}` for {meaning}, so the plan fails");
+        Some(
+            Draft::rejection(fault, message)
+                .help(format!("escape it as `{marker}{written}`, so that the shell gets it")),
+        )
+    })
+}

@@ -1,0 +1,36 @@
+use willjoin_model::FaultKind;
+
+use super::{Context, Rule};
+use crate::finding::Draft;
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "unread-group-key",
+    severity: Severity::Warning,
+    summary: "A key in a node group's map is renamed, misspelt or meant for another kind of group",
+    explanation: r#"terraform-aws-modules/eks accepts any key in a node group's map, in every release, and drops those that it does
+not know without a word. After an upgrade, the old keys still plan cleanly and do nothing.
+
+```hcl
+eks_managed_node_groups = {
+  old = { pre_userdata = local.tuning }            # v17's name
+  new = { pre_bootstrap_user_data = local.tuning }
+}
+```
+
+Only a key that is, or is close to, a real key of some release is reported, and only if your own code does not read it."#,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_fault(|fault| {
+        let FaultKind::UnreadKey { key, why } = &fault.kind else { return None };
+        let mut draft = Draft::warning(
+            Outcome::Ignored,
+            fault.span.clone(),
+            format!("`{key}` is silently ignored: {}", why.reason),
+        );
+        draft.groups = fault.groups.clone();
+        Some(draft.assuming(fault.assumes.clone()).help(&why.cure))
+    })
+}

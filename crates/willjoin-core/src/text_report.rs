@@ -1,0 +1,215 @@
+//! A report as annotated text for people.
+
+use std::fmt::Write;
+
+use annotate_snippets::renderer::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::location::Location;
+use crate::report::{Finding, GroupSummary, Report, Severity, Verdict};
+
+/// Whether text has colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextStyle {
+    /// Nothing but text.
+    Plain,
+    /// With ANSI colours.
+    Color,
+}
+
+/// Replaces the characters that could steer a terminal or reorder what it shows. Line ends and tabs stay.
+pub fn printable(text: &str) -> String {
+    let steers = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace("\r\n", "\n").replace(steers, "\u{fffd}")
+}
+
+fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
+impl TextStyle {
+    fn paint(self, style: Style, text: &str) -> String {
+        if self == Self::Color { format!("{style}{text}{style:#}") } else { text.to_owned() }
+    }
+}
+
+impl Report {
+    /// The findings with their source lines, then the node groups, what went unchecked, and a summary.
+    pub fn to_text(&self, style: TextStyle) -> String {
+        let renderer =
+            if style == TextStyle::Color { Renderer::styled() } else { Renderer::plain() };
+        let mut out = String::new();
+        for finding in &self.findings {
+            _ = writeln!(out, "{}\n", renderer.render(&[self.annotated(finding)]));
+        }
+        // These show no source: a file that cannot be parsed does not tell which of its lines are secret.
+        for error in &self.errors {
+            let place = error
+                .location
+                .as_ref()
+                .map(|location| format!("\n  --> {}", one_line(&location.to_string())));
+            let label = style.paint(AnsiColor::BrightRed.on_default().bold(), "error");
+            _ = writeln!(
+                out,
+                "{label}: {}{}\n",
+                one_line(&error.message),
+                place.unwrap_or_default()
+            );
+        }
+        self.write_groups(style, &mut out);
+        let modelled =
+            self.modules.iter().filter(|module| !module.installed).filter_map(|module| {
+                let (address, version) = (&module.address, &module.version);
+                let project = if module.project == "." {
+                    String::new()
+                } else {
+                    format!("{}: ", module.project)
+                };
+                Some(format!(
+                    "{project}{address} is not installed, so `{}` is taken as v{version}",
+                    module.requested.as_ref()?
+                ))
+            });
+        write_list(style, "Module versions", modelled, &mut out);
+        let unchecked = self.unchecked.iter().map(|item| match &item.location {
+            Some(location) => format!("{}:{}: {}", location.path, location.line, item.reason),
+            None => item.reason.clone(),
+        });
+        write_list(style, "Not checked", unchecked, &mut out);
+        out + &self.summary() + "\n"
+    }
+
+    fn annotated<'r>(&'r self, finding: &'r Finding) -> Group<'r> {
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
+        };
+        let primary = finding
+            .location
+            .iter()
+            .map(|location| (AnnotationKind::Primary, location, finding.label.as_deref()));
+        let related = finding
+            .related
+            .iter()
+            .map(|related| (AnnotationKind::Context, &related.location, Some(&*related.message)));
+        let marks: Vec<(AnnotationKind, &Location, Option<&str>)> =
+            primary.chain(related).collect();
+        let mut paths: Vec<&str> = Vec::new();
+        for (_, location, _) in &marks {
+            paths.extend(Some(&*location.path).filter(|path| !paths.contains(path)));
+        }
+        let snippets = paths.into_iter().filter_map(|path| {
+            let in_file = marks.iter().filter(|(_, location, _)| location.path == path);
+            let annotations = in_file.map(|(kind, location, label)| {
+                kind.span(location.bytes()).label(label.map(one_line))
+            });
+            Some(
+                Snippet::source(self.snippets.get(path)?)
+                    .path(one_line(path))
+                    .annotations(annotations),
+            )
+        });
+        let notes = finding
+            .assumes
+            .iter()
+            .map(|assumption| Level::NOTE.with_name("assumes").message(one_line(assumption)));
+        let help = Some(&finding.help)
+            .filter(|help| !help.is_empty())
+            .map(|help| Level::HELP.message(one_line(help)));
+        Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))
+            .elements(snippets)
+            .elements(notes.chain(help))
+    }
+
+    fn write_groups(&self, style: TextStyle, out: &mut String) {
+        let Some(first) = self.node_groups.first() else { return };
+        let has_projects = self.node_groups.iter().any(|group| group.project != first.project);
+        let cells = |group: &GroupSummary| {
+            let image = group.own_image.map_or("unknown", |own| if own { "own" } else { "EKS" });
+            let version = group.kubernetes_version.as_deref().unwrap_or("unknown");
+            [
+                &group.project,
+                &group.name,
+                &group.kind.to_string(),
+                &group.os.to_string(),
+                image,
+                version,
+            ]
+            .map(one_line)
+        };
+        let header =
+            ["Project", "Node group", "Kind", "OS", "Image", "Kubernetes"].map(str::to_owned);
+        let rows: Vec<_> =
+            std::iter::once(header).chain(self.node_groups.iter().map(cells)).collect();
+        let widths: Vec<usize> = (0..6)
+            .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
+            .collect();
+        let line = |row: &[String; 6]| -> String {
+            row.iter()
+                .zip(&widths)
+                .skip(usize::from(!has_projects))
+                .map(|(cell, width)| format!("{cell:width$}  "))
+                .collect()
+        };
+        _ = writeln!(out, "{}", style.paint(Style::new().bold(), &(line(&rows[0]) + "Verdict")));
+        for (row, group) in rows[1..].iter().zip(&self.node_groups) {
+            let color = match group.verdict {
+                Verdict::Fails => AnsiColor::BrightRed,
+                Verdict::AtRisk => AnsiColor::Yellow,
+                Verdict::NoFaultFound => AnsiColor::Green,
+                Verdict::Unchecked => AnsiColor::Cyan,
+            };
+            _ = writeln!(
+                out,
+                "{}{}",
+                line(row),
+                style.paint(color.on_default(), &group.verdict.to_string())
+            );
+        }
+        out.push('\n');
+    }
+
+    fn summary(&self) -> String {
+        let count = |number: usize, noun: &str| {
+            format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+        };
+        let of = |severity: Severity| {
+            count(
+                self.findings.iter().filter(|f| f.severity == severity).count(),
+                &severity.to_string(),
+            )
+        };
+        let unchecked =
+            self.node_groups.iter().filter(|group| group.verdict == Verdict::Unchecked).count();
+        let groups = match (self.node_groups.len(), unchecked) {
+            (0, _) => "No node group found".to_owned(),
+            (groups, 0) => count(groups, "node group"),
+            (groups, unchecked) => {
+                format!("{}, {unchecked} unchecked", count(groups, "node group"))
+            }
+        };
+        let incomplete = if self.errors.is_empty() {
+            ""
+        } else {
+            " The check is incomplete: some input could not be read."
+        };
+        format!("{groups}. {}, {}.{incomplete}", of(Severity::Error), of(Severity::Warning))
+    }
+}
+
+fn write_list(
+    style: TextStyle,
+    title: &str,
+    items: impl Iterator<Item = String>,
+    out: &mut String,
+) {
+    let lines: String = items.map(|item| format!("  {}\n", one_line(&item))).collect();
+    if !lines.is_empty() {
+        _ = writeln!(out, "{}\n{lines}", style.paint(Style::new().bold(), title));
+    }
+}

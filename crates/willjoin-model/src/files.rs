@@ -1,0 +1,123 @@
+//! The only way from the core to anything outside it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntryKind {
+    File,
+    Folder,
+}
+
+/// One name in a folder. A symbolic link has the kind of its target.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry {
+    pub name: String,
+    pub kind: EntryKind,
+}
+
+impl Entry {
+    pub fn new(name: impl Into<String>, kind: EntryKind) -> Self {
+        Self { name: name.into(), kind }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileError {
+    NotFound,
+    /// With the system's reason.
+    Unreadable(String),
+}
+
+impl fmt::Display for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFound => f.write_str("no such file or folder"),
+            Self::Unreadable(reason) => f.write_str(reason),
+        }
+    }
+}
+
+impl std::error::Error for FileError {}
+
+/// Read-only access to files. Paths use `/` and are absolute or relative to the working directory.
+pub trait Files {
+    /// The file's bytes. Reading may stop once there are more than `limit` of them.
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError>;
+
+    /// The entries of a folder, in any order.
+    fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError>;
+
+    /// What is at `path`, following symbolic links.
+    fn kind(&self, path: &str) -> Option<EntryKind>;
+
+    /// The absolute path, with symbolic links resolved as far as the path exists.
+    fn real_path(&self, path: &str) -> String;
+
+    /// Whether git ignores the path, which need not exist.
+    fn is_ignored(&self, _path: &str) -> bool {
+        false
+    }
+}
+
+/// Files held in memory.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryFiles {
+    by_real_path: BTreeMap<String, Vec<u8>>,
+}
+
+impl MemoryFiles {
+    const WORKING_DIRECTORY: &str = "/project";
+
+    pub fn insert(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
+        self.by_real_path.insert(self.real_path(path), contents.into());
+    }
+
+    fn paths_below(&self, folder: &str) -> impl Iterator<Item = &str> {
+        let prefix = format!("{}/", self.real_path(folder).trim_end_matches('/'));
+        let later = self.by_real_path.range(prefix.clone()..);
+        later.map_while(move |(path, _)| path.strip_prefix(&prefix))
+    }
+}
+
+impl<P: AsRef<str>, C: Into<Vec<u8>>> FromIterator<(P, C)> for MemoryFiles {
+    fn from_iter<I: IntoIterator<Item = (P, C)>>(entries: I) -> Self {
+        let mut files = Self::default();
+        entries.into_iter().for_each(|(path, contents)| files.insert(path.as_ref(), contents));
+        files
+    }
+}
+
+impl Files for MemoryFiles {
+    fn read(&self, path: &str, _limit: usize) -> Result<Vec<u8>, FileError> {
+        self.by_real_path.get(&self.real_path(path)).cloned().ok_or(FileError::NotFound)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
+        let entry = |rest: &str| match rest.split_once('/') {
+            Some((name, _)) => Entry::new(name, EntryKind::Folder),
+            None => Entry::new(rest, EntryKind::File),
+        };
+        let mut entries: Vec<Entry> = self.paths_below(folder).map(entry).collect();
+        entries.dedup();
+        self.kind(folder).map(|_| entries).ok_or(FileError::NotFound)
+    }
+
+    fn kind(&self, path: &str) -> Option<EntryKind> {
+        let real = self.real_path(path);
+        if self.by_real_path.contains_key(&real) {
+            return Some(EntryKind::File);
+        }
+        let is_folder = real == Self::WORKING_DIRECTORY || self.paths_below(path).next().is_some();
+        is_folder.then_some(EntryKind::Folder)
+    }
+
+    fn real_path(&self, path: &str) -> String {
+        path::join(Self::WORKING_DIRECTORY, path)
+    }
+}

@@ -1,0 +1,84 @@
+//! What stands in for a value that the files do not show.
+
+use std::sync::Arc;
+
+/// Sources beyond this many tell nothing about which resource a value names.
+const MOST_SOURCES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoleKind {
+    /// An attribute that a provider reports, such as a cluster's endpoint.
+    Computed,
+    /// A value that was not given, such as a variable with no default.
+    Input,
+    /// The result of something that could not be worked out.
+    Derived,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hole {
+    /// Shown to the user as `«name»`.
+    pub name: String,
+    pub kind: HoleKind,
+    /// Why the value is unknown, as a clause: "`var.x` has no value".
+    pub reason: Arc<str>,
+    /// Certain to be neither null nor empty.
+    pub filled: bool,
+    /// Text that the user wrote may have gone into it.
+    pub swallows_text: bool,
+    /// Addresses of the resources and modules that the value comes from.
+    pub sources: Vec<Arc<str>>,
+}
+
+impl Hole {
+    pub fn input(name: impl Into<String>, reason: impl Into<Arc<str>>) -> Self {
+        let (name, reason) = (name.into(), reason.into());
+        Self {
+            name,
+            kind: HoleKind::Input,
+            reason,
+            filled: false,
+            swallows_text: false,
+            sources: Vec::new(),
+        }
+    }
+
+    pub fn derived(name: impl Into<String>, reason: impl Into<Arc<str>>) -> Self {
+        Self { kind: HoleKind::Derived, swallows_text: true, ..Self::input(name, reason) }
+    }
+
+    pub fn computed(name: impl Into<String>, source: &str, filled: bool) -> Self {
+        let name = name.into();
+        let reason = format!("`{name}` is known only at apply");
+        Self {
+            kind: HoleKind::Computed,
+            filled,
+            sources: vec![source.into()],
+            ..Self::input(name, reason)
+        }
+    }
+
+    /// What `operation` makes of these holes and of any known operands.
+    pub fn from_operands(operation: &str, holes: &[Arc<Hole>]) -> Self {
+        let Some(first) = holes.first() else {
+            let reason = format!("willjoin cannot work out this use of `{operation}`");
+            return Self::derived(format!("{operation}(…)"), reason);
+        };
+        let mut hole =
+            Self { kind: HoleKind::Derived, swallows_text: true, ..first.through(operation) };
+        for source in holes.iter().flat_map(|hole| &hole.sources) {
+            if hole.sources.len() < MOST_SOURCES && !hole.sources.contains(source) {
+                hole.sources.push(source.clone());
+            }
+        }
+        hole
+    }
+
+    /// This hole after an operation that adds no text of its own, such as `lower`.
+    pub fn through(&self, operation: &str) -> Self {
+        // Only the outermost operation is named, so that names stay short.
+        let cause = self.name.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
+        let name = format!("{operation}({})", cause.unwrap_or(&self.name));
+        Self { name, filled: false, ..self.clone() }
+    }
+}

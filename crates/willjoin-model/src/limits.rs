@@ -1,0 +1,16 @@
+//! Bounds that turn oversized or runaway input into a quick refusal.
+
+/// Bytes in one source file.
+pub const FILE_BYTES: usize = 16 << 20;
+/// Bytes in one evaluated, gunzipped or alias-expanded value.
+pub const VALUE_BYTES: usize = 16 << 20;
+/// Levels of nesting in a document or a value.
+pub const NESTING: usize = 64;
+/// Levels of module calls.
+pub const MODULE_DEPTH: usize = 32;
+/// Instances of one block.
+pub const INSTANCES: usize = 10_000;
+/// Expressions that wait on one another at once, which bounds the stack.
+pub const EVALUATION_DEPTH: usize = 512;
+/// Evaluation steps in one project.
+pub const STEPS: usize = 20_000_000;

@@ -1,0 +1,146 @@
+//! All that a front end learns about one project.
+
+use serde::Serialize;
+
+use crate::{NodeGroup, Span, Text};
+
+#[derive(Debug, Default)]
+pub struct Project {
+    pub path: String,
+    pub groups: Vec<NodeGroup>,
+    pub inputs: Vec<UserDataInput>,
+    pub faults: Vec<Fault>,
+    pub modules: Vec<ModuleUse>,
+    /// What could not be checked, and why.
+    pub unchecked: Vec<Remark>,
+    /// Files that cannot be parsed, and limits that were passed.
+    pub errors: Vec<Remark>,
+    /// Source text that holds a sensitive value, and so must not be shown.
+    pub secrets: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub message: String,
+    pub span: Option<Span>,
+}
+
+impl Remark {
+    pub fn new(message: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
+        Self { message: message.into(), span: span.into() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Label {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
+/// Why a module does something, and what to write instead.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub reason: String,
+    pub cure: String,
+}
+
+impl Explanation {
+    pub fn new(reason: impl Into<String>, cure: impl Into<String>) -> Self {
+        Self { reason: reason.into(), cure: cure.into() }
+    }
+}
+
+/// Text that the user gave to a module as user data.
+#[derive(Clone, Debug)]
+pub struct UserDataInput {
+    pub name: String,
+    pub site: Span,
+    pub text: Text,
+    /// Addresses of the groups that it was meant for.
+    pub groups: Vec<String>,
+    /// Why the module would leave it out.
+    pub if_dropped: Explanation,
+    /// The setting that would make it do so.
+    pub decided_at: Option<Span>,
+    pub assumes: Vec<String>,
+}
+
+/// A fault that exists only in one configuration language. Rules put it into words.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub span: Span,
+    pub related: Vec<Label>,
+    pub groups: Vec<String>,
+    pub assumes: Vec<String>,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, span: Span) -> Self {
+        Self { kind, span, related: Vec::new(), groups: Vec::new(), assumes: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum FaultKind {
+    /// A file's contents stand where its path belongs.
+    ContentsAsPath {
+        input: Option<String>,
+        contents: Text,
+    },
+    MissingFile {
+        path: Text,
+        found_at: Option<String>,
+    },
+    /// A template reads a name that it is not given.
+    MissingTemplateVariable {
+        name: String,
+        given: Vec<String>,
+        advice: Option<String>,
+    },
+    /// `${...}` or `%{...}` that is meant for a shell.
+    ShellExpansion {
+        written: Text,
+    },
+    /// A key in a node-group map that the module does not read.
+    UnreadKey {
+        key: String,
+        why: Explanation,
+    },
+    /// An input that makes the module fail at plan time.
+    RejectedInput(Explanation),
+}
+
+/// A call of a module that willjoin has a built-in model of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ModuleUse {
+    pub project: String,
+    pub address: String,
+    pub source: String,
+    /// The release that was checked against.
+    pub version: String,
+    /// The version range or git ref that was written, if it is not that release's own name.
+    pub requested: Option<String>,
+    /// Evaluated from its installed source, and not from the built-in model.
+    pub installed: bool,
+}
+
+impl ModuleUse {
+    pub fn new(
+        project: String,
+        address: String,
+        source: String,
+        version: String,
+        requested: Option<String>,
+        installed: bool,
+    ) -> Self {
+        Self { project, address, source, version, requested, installed }
+    }
+}

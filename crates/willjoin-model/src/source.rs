@@ -1,0 +1,152 @@
+//! Source files and the spans that point into them.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A file that was read, under its path relative to the working directory.
+pub struct SourceFile {
+    pub path: String,
+    pub text: String,
+    /// Part of a downloaded module, which the user cannot edit.
+    pub installed: bool,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A line and a UTF-16 column, both counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl SourceFile {
+    pub fn new(path: impl Into<String>, text: impl Into<String>, installed: bool) -> Arc<Self> {
+        let (path, text) = (path.into(), text.into());
+        Arc::new(Self { path, text, installed, line_starts: OnceLock::new() })
+    }
+
+    pub fn position(&self, offset: usize) -> Position {
+        let starts = self.line_starts.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(at, _)| at + 1);
+            std::iter::once(0).chain(later).collect()
+        });
+        let offset = self.text.floor_char_boundary(offset);
+        let line = starts.partition_point(|&start| start <= offset);
+        let before = &self.text[starts[line - 1]..offset];
+        // Editors do not count a byte order mark as a column.
+        let before = if line == 1 { before.trim_start_matches('\u{feff}') } else { before };
+        Position { line, column: before.encode_utf16().count() + 1 }
+    }
+}
+
+/// A range of bytes in a source file.
+#[derive(Clone)]
+pub struct Span {
+    file: Arc<SourceFile>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The range is clamped to the file and widened to whole characters.
+    pub fn new(file: &Arc<SourceFile>, range: Range<usize>) -> Self {
+        let start = file.text.floor_char_boundary(range.start);
+        let end = file.text.ceil_char_boundary(range.end).max(start);
+        Self { file: file.clone(), start: start as u32, end: end as u32 }
+    }
+
+    pub fn file(&self) -> &Arc<SourceFile> {
+        &self.file
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn source(&self) -> &str {
+        &self.file.text[self.range()]
+    }
+
+    pub fn is_editable(&self) -> bool {
+        !self.file.installed
+    }
+
+    pub fn same_file(&self, other: &Span) -> bool {
+        Arc::ptr_eq(&self.file, &other.file) || self.file.path == other.file.path
+    }
+
+    pub fn overlaps(&self, other: &Span) -> bool {
+        self.start < other.end && other.start < self.end && self.same_file(other)
+    }
+
+    /// From the start of this span to the end of a later one in the same file.
+    pub fn to(&self, later: &Span) -> Span {
+        let end = if self.same_file(later) { self.end.max(later.end) } else { self.end };
+        Span { end, ..self.clone() }
+    }
+
+    /// A part of this span, by offsets from its start.
+    pub fn narrow(&self, range: Range<usize>) -> Span {
+        let start = self.start as usize;
+        Span::new(&self.file, start + range.start..start + range.end)
+    }
+
+    /// The first line that is not blank, without the space around it.
+    pub fn first_line(&self) -> Span {
+        let source = self.source();
+        let start = source.len() - source.trim_start().len();
+        let line = source[start..].lines().next().unwrap_or_default().trim_end();
+        if line.is_empty() { self.clone() } else { self.narrow(start..start + line.len()) }
+    }
+
+    fn key(&self) -> (&str, u32, u32) {
+        (&self.file.path, self.start, self.end)
+    }
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Span {}
+
+impl PartialOrd for Span {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Span {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { line, column } = self.file.position(self.start as usize);
+        write!(f, "{}:{line}:{column}", self.file.path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_utf16_units_and_skip_a_byte_order_mark() {
+        let file = SourceFile::new("a", "\u{feff}ab\n😀é=1", false);
+        assert_eq!(file.position(4), Position { line: 1, column: 2 });
+        assert_eq!(file.position(file.text.find('=').unwrap()), Position { line: 2, column: 4 });
+    }
+
+    #[test]
+    fn a_span_never_splits_a_character_or_leaves_the_file() {
+        let file = SourceFile::new("a", "aéb", false);
+        assert_eq!(Span::new(&file, 2..99).source(), "éb");
+    }
+}

@@ -1,0 +1,10 @@
+//! Reads a configuration from files: modules, variable values and the manifest of installed modules.
+
+mod loader;
+mod manifest;
+mod module;
+pub mod variables;
+
+pub use loader::Loader;
+pub use manifest::{Manifest, git_ref};
+pub use module::{Module, is_configuration_file, local_source};

@@ -1,0 +1,136 @@
+//! Collects the values of a root module's variables, in Terraform's order.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use willjoin_model::{EntryKind, Remark, SourceFile, Span, Text, path};
+
+use super::{Loader, Module};
+use crate::Settings;
+use crate::syntax::{self, Attribute, Expr, ExprKind, Site, Source};
+use crate::value::Value;
+
+/// A `--var` or `--var-file` argument.
+#[derive(Clone, Debug)]
+pub enum VariableArgument {
+    Value { name: String, value: String },
+    File(String),
+}
+
+#[derive(Default)]
+pub struct RootValues {
+    pub given: BTreeMap<String, Arc<Attribute>>,
+    /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
+    pub set_elsewhere: BTreeMap<String, String>,
+}
+
+/// Folders that commonly hold one tfvars file for each environment are this far below a project.
+const NEARBY_DEPTH: usize = 2;
+
+fn is_variables_file(name: &str) -> bool {
+    name.strip_suffix(".json").unwrap_or(name).ends_with(".tfvars")
+}
+
+pub fn collect(
+    loader: &Loader<'_>,
+    module: &Module,
+    settings: &Settings,
+) -> Result<RootValues, Remark> {
+    let names = loader.file_names(&module.folder)?;
+    let fixed = names
+        .iter()
+        .filter(|name| matches!(name.as_str(), "terraform.tfvars" | "terraform.tfvars.json"));
+    let automatic = names
+        .iter()
+        .filter(|name| name.ends_with(".auto.tfvars") || name.ends_with(".auto.tfvars.json"));
+    let files =
+        fixed.chain(automatic).map(|name| VariableArgument::File(path::join(&module.folder, name)));
+    let environment = settings.environment.iter().filter_map(|(name, value)| {
+        Some(VariableArgument::Value {
+            name: name.strip_prefix("TF_VAR_")?.to_owned(),
+            value: value.clone(),
+        })
+    });
+
+    let (mut given, mut loaded) = (BTreeMap::new(), BTreeSet::new());
+    for argument in environment.chain(files).chain(settings.variables.iter().cloned()) {
+        match argument {
+            VariableArgument::File(file) => {
+                let file = path::clean(&file);
+                let body = loader.body(&file, syntax::json::parse_variables)?.tree;
+                given.extend(
+                    body.attributes
+                        .into_iter()
+                        .map(|attribute| (attribute.name.clone(), attribute)),
+                );
+                loaded.insert(file);
+            }
+            VariableArgument::Value { name, value } => {
+                given
+                    .extend(from_string(module, &name, &value)?.map(|attribute| (name, attribute)));
+            }
+        }
+    }
+
+    let mut nearby = Vec::new();
+    find_variable_files(loader, &module.folder, NEARBY_DEPTH, &mut nearby);
+    let mut set_elsewhere = BTreeMap::new();
+    // A user who names a file has chosen among them.
+    let chose =
+        settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
+    for file in nearby.into_iter().filter(|file| !chose && !loaded.contains(file)) {
+        let Ok(parsed) = loader.body(&file, syntax::json::parse_variables) else { continue };
+        for attribute in parsed.tree.attributes {
+            if module.variables.contains_key(&attribute.name)
+                && !given.contains_key(&attribute.name)
+            {
+                set_elsewhere.entry(attribute.name.clone()).or_insert_with(|| file.clone());
+            }
+        }
+    }
+    Ok(RootValues { given, set_elsewhere })
+}
+
+fn find_variable_files(loader: &Loader<'_>, folder: &str, depth: usize, found: &mut Vec<String>) {
+    let mut entries = loader.files.list(folder).unwrap_or_default();
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    // A folder with a configuration of its own keeps its tfvars for that.
+    if depth < NEARBY_DEPTH && entries.iter().any(|entry| super::is_configuration_file(&entry.name))
+    {
+        return;
+    }
+    for entry in entries.iter().filter(|entry| !entry.name.starts_with('.')) {
+        let path = path::join(folder, &entry.name);
+        match entry.kind {
+            EntryKind::Folder if depth > 0 => find_variable_files(loader, &path, depth - 1, found),
+            EntryKind::File if is_variables_file(&entry.name) => found.push(path),
+            _ => {}
+        }
+    }
+}
+
+/// A value from the command line or the environment: literal text unless the variable's type is complex.
+fn from_string(module: &Module, name: &str, value: &str) -> Result<Option<Arc<Attribute>>, Remark> {
+    let Some(declaration) = module.variables.get(name) else { return Ok(None) };
+    let is_literal = declaration.body.attribute("type").is_none_or(|ty| match &ty.value.kind {
+        ExprKind::Name(keyword) => keyword != "any",
+        _ => ty.value.as_str() == Some("string"),
+    });
+    // No file holds the value, so findings about it point at the declaration.
+    let span = declaration.header.clone();
+    let text = Text::written(value, None);
+    let value = if is_literal {
+        Expr { kind: ExprKind::Literal(Value::from(text.or_origin(&span))), span: span.clone() }
+    } else {
+        let nowhere = Span::new(&SourceFile::new(format!("var.{name}"), "", true), 0..0);
+        let parsed = syntax::parse_expression(Source { text: &text, fallback: &nowhere });
+        let message = |error: syntax::SyntaxError| {
+            format!("the value given for `var.{name}` cannot be parsed: {}", error.message)
+        };
+        Expr {
+            span: span.clone(),
+            ..parsed.map_err(|error| Remark::new(message(error), span.clone()))?.tree
+        }
+    };
+    Ok(Some(Arc::new(Attribute { name: name.to_owned(), site: Site::new(span, &value), value })))
+}

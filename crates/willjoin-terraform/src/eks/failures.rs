@@ -1,0 +1,190 @@
+//! Turns an evaluation's result into user data, and its failures into facts for the rules.
+
+use willjoin_model::{Fault, FaultKind, Label, NodeGroup, Remark, Span, Text, UserData};
+
+use super::{Draft, Survey};
+use crate::error::{Error, ErrorKind, Undefined};
+use crate::value::{Kind, Value};
+
+/// The names that a reference can start with in a configuration, but not in a template file.
+const CONFIGURATION_ROOTS: [&str; 8] =
+    ["var", "local", "module", "data", "path", "each", "count", "terraform"];
+
+impl Survey<'_, '_> {
+    pub(super) fn settle(
+        &mut self,
+        Draft { mut group, user_data, template_advice }: Draft,
+    ) -> NodeGroup {
+        let site = user_data.as_ref().ok().and_then(|value| value.as_ref()?.span());
+        group.user_data_site = group.user_data_site.or(site);
+        let text = user_data.and_then(|value| match value {
+            Some(Value { kind: Kind::Unknown(_, hole), .. }) => Ok(Err(hole)),
+            value => value.map(|value| value.to_text()).transpose().map(Ok),
+        });
+        group.user_data = match text {
+            Ok(Ok(Some(text))) if !text.is_empty() => UserData::Given(text),
+            Ok(Ok(_)) => UserData::None,
+            Ok(Err(hole)) => UserData::Unknown(hole.reason.to_string()),
+            Err(error) => {
+                let place = group.user_data_site.as_ref().unwrap_or(&group.declared);
+                let faults = faults_of(&error, place, template_advice.as_deref());
+                let (groups, assumes) = (vec![group.address.clone()], &group.assumes);
+                let about_group =
+                    |fault| Fault { groups: groups.clone(), assumes: assumes.clone(), ..fault };
+                self.project.faults.extend(faults.into_iter().map(about_group));
+                self.report_refusal(&error, place);
+                UserData::Unknown(describe(&error))
+            }
+        };
+        group
+    }
+
+    /// For a failure that hides whether there are node groups at all.
+    pub(super) fn report_failure(&mut self, error: &Error, address: &str, place: &Span) {
+        let faults = faults_of(error, place, None);
+        self.project.faults.extend(faults);
+        self.report_refusal(error, place);
+        self.project.unchecked.push(Remark::new(
+            format!("{address} was not checked: {}", describe(error)),
+            place.clone(),
+        ));
+    }
+
+    fn report_refusal(&mut self, error: &Error, place: &Span) {
+        if matches!(
+            *error.kind,
+            ErrorKind::Refused(_) | ErrorKind::BrokenTemplate(_) | ErrorKind::NotUtf8(_)
+        ) {
+            let span = error.span.clone().unwrap_or_else(|| place.clone());
+            self.project.errors.push(Remark::new(error.to_string(), span));
+        }
+    }
+}
+
+fn describe(error: &Error) -> String {
+    match &error.span {
+        Some(span) if !matches!(*error.kind, ErrorKind::Rejected(_) | ErrorKind::Undecided(_)) => {
+            format!("evaluation fails at {span:?}: {error}")
+        }
+        _ => error.to_string(),
+    }
+}
+
+fn faults_of(error: &Error, fallback: &Span, template_advice: Option<&str>) -> Vec<Fault> {
+    let failing = error.span.clone().filter(Span::is_editable);
+    match &*error.kind {
+        ErrorKind::NoFile { path, found_at } => {
+            let Ok(text) = path.to_text() else { return Vec::new() };
+            let (site, written) = (path.span(), text.span().map(|span| span.first_line()));
+            let is_contents = text.shape().contains('\n') || text.shape().starts_with("#!");
+            // A path that only a downloaded module spells is that module's business.
+            let Some(span) = failing.clone().or(site.clone()) else { return Vec::new() };
+            let kind = match is_contents {
+                true => {
+                    let input = path.site.as_ref().filter(|_| failing.is_none());
+                    FaultKind::ContentsAsPath {
+                        input: input.map(|site| site.key.source().trim_matches('"').to_owned()),
+                        contents: text,
+                    }
+                }
+                false => FaultKind::MissingFile { path: text, found_at: found_at.clone() },
+            };
+            let mut fault = Fault::new(kind, span.first_line());
+            let given = site
+                .filter(|_| failing.is_some())
+                .or(written)
+                .filter(|given| !given.overlaps(&span));
+            fault.related.extend(given.map(|given| Label::new(given, "the value comes from here")));
+            vec![fault]
+        }
+        ErrorKind::Undefined(undefined) => {
+            undefined_faults(undefined, failing, fallback, template_advice)
+        }
+        ErrorKind::Rejected(why) => {
+            vec![Fault::new(
+                FaultKind::RejectedInput(why.clone()),
+                failing.unwrap_or_else(|| fallback.clone()),
+            )]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn undefined_faults(
+    undefined: &Undefined,
+    call: Option<Span>,
+    fallback: &Span,
+    advice: Option<&str>,
+) -> Vec<Fault> {
+    let handed_over =
+        call.or_else(|| undefined.template.as_ref()?.span()).filter(|_| undefined.given.is_some());
+    let mut faults = Vec::new();
+    for written in &undefined.shell_expansions {
+        let span = written.span().unwrap_or_else(|| fallback.clone());
+        faults.push(Fault::new(FaultKind::ShellExpansion { written: written.clone() }, span));
+    }
+    for (name, span) in &undefined.names {
+        let kind = match (&undefined.given, shell_variable(name, span, undefined)) {
+            (_, Some(written)) => FaultKind::ShellExpansion { written },
+            (Some(given), None) => {
+                let advice = match CONFIGURATION_ROOTS.contains(&name.as_str()) && advice.is_none()
+                {
+                    true => Some(format!(
+                        "a template cannot see `{name}`: pass the value in the vars map, and use its key"
+                    )),
+                    false => advice.map(str::to_owned),
+                };
+                FaultKind::MissingTemplateVariable {
+                    name: name.clone(),
+                    given: given.clone(),
+                    advice,
+                }
+            }
+            (None, None) => continue,
+        };
+        faults.push(Fault::new(
+            kind,
+            if span.is_editable() { span.clone() } else { fallback.clone() },
+        ));
+    }
+    for fault in &mut faults {
+        let elsewhere = handed_over.as_ref().filter(|call| !call.overlaps(&fault.span));
+        fault.related.extend(
+            elsewhere.map(|call| Label::new(call.first_line(), "this renders it as a template")),
+        );
+    }
+    faults
+}
+
+/// The whole `${name}`, if it is more likely the shell's variable than one that Terraform should fill.
+fn shell_variable(name: &str, span: &Span, undefined: &Undefined) -> Option<Text> {
+    let (source, range) = (&span.file().text, span.range());
+    let whole = range.start.checked_sub(2)?..range.end + 1;
+    let written = source
+        .get(whole.clone())
+        .filter(|written| written.starts_with("${") && written.ends_with('}'))?;
+    let is_set_by_script = [
+        format!("{name}="),
+        format!("for {name} in"),
+        format!("read {name}"),
+        format!("read -r {name}"),
+    ]
+    .iter()
+    .any(|form| {
+        source.match_indices(form).any(|(at, _)| is_shell_assignment(source, at, form, written))
+    });
+    let is_capitals = |name: &str| !name.contains(|c: char| c.is_lowercase());
+    let is_shells = match &undefined.given {
+        None => true,
+        Some(given) => {
+            is_set_by_script || (is_capitals(name) && !given.iter().any(|other| is_capitals(other)))
+        }
+    };
+    is_shells.then(|| Text::written(written, Some(Span::new(span.file(), whole))))
+}
+
+/// `NAME=${NAME}` hands a template variable to the script, and so does not count.
+fn is_shell_assignment(source: &str, at: usize, form: &str, written: &str) -> bool {
+    let starts_word = source[..at].chars().next_back().is_none_or(char::is_whitespace);
+    starts_word && !source[at + form.len()..].trim_start_matches(['"', '\'']).starts_with(written)
+}

@@ -1,0 +1,191 @@
+//! Finds a configuration's node groups, in plain resources and in terraform-aws-modules/eks.
+
+mod failures;
+mod image;
+mod inputs;
+mod launch;
+mod module;
+mod resources;
+
+use std::sync::Arc;
+
+use willjoin_model::{Fault, FaultKind, NodeGroup, Project, Remark, Span, Text};
+
+use crate::RootModule;
+use crate::config::{Loader, Module};
+use crate::error::Result;
+use crate::eval::{Evaluator, Hooks, ROOT};
+use crate::syntax::ExprKind;
+use crate::value::{BlockId, Handle, ModuleId, Value};
+
+pub(crate) const HOOKS: Hooks = Hooks { absent_output: module::output, computed_attribute };
+
+/// A cluster's id is its name.
+fn computed_attribute(
+    evaluator: &mut Evaluator<'_, '_>,
+    id: BlockId,
+    name: &str,
+) -> Option<Result<Value>> {
+    let is_cluster = evaluator.block(id).kind.ends_with("aws_eks_cluster");
+    (is_cluster && name == "id")
+        .then(|| evaluator.get(&evaluator.handle(Handle::Block(id)), "name"))
+}
+
+impl RootModule {
+    /// Evaluates as much as the node groups need. `withheld` variables count as unknown.
+    pub fn survey(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
+        let evaluator = self.evaluator(loader, withheld, HOOKS);
+        let project = Project { path: self.folder().to_owned(), ..Project::default() };
+        let mut survey = Survey { evaluator, project, found: Found::default() };
+        survey.visit(ROOT);
+        survey.finish()
+    }
+}
+
+/// A node group whose user data has been evaluated, but not yet looked at.
+struct Draft {
+    group: NodeGroup,
+    user_data: Result<Option<Value>>,
+    /// What to do about a variable that the group's template is not given.
+    template_advice: Option<String>,
+}
+
+impl Draft {
+    fn new(group: NodeGroup) -> Self {
+        Self { group, user_data: Ok(None), template_advice: None }
+    }
+}
+
+/// What the walk through the modules collects.
+#[derive(Default)]
+struct Found {
+    /// The user's own modules.
+    sources: Vec<Arc<Module>>,
+    resources: Vec<BlockId>,
+    /// Calls of other modules than terraform-aws-modules/eks, whose source is at hand.
+    other_calls: Vec<ModuleId>,
+    clusters: Vec<resources::Cluster>,
+    /// The launch templates and configurations that a group uses.
+    attached: Vec<BlockId>,
+    modelled: module::Modelled,
+}
+
+struct Survey<'l, 'f> {
+    evaluator: Evaluator<'l, 'f>,
+    project: Project,
+    found: Found,
+}
+
+impl Survey<'_, '_> {
+    fn visit(&mut self, id: ModuleId) {
+        let Ok(source) = self.evaluator.module(id).source.clone() else { return };
+        if self.is_editable(id) && !self.found.sources.iter().any(|seen| Arc::ptr_eq(seen, &source))
+        {
+            self.found.sources.push(source.clone());
+        }
+        // A snippet can show a secret's line even if no node group reads it.
+        for (name, _) in source.variables.iter().filter(|(_, variable)| variable.is_sensitive()) {
+            _ = self.evaluator.variable(id, name);
+        }
+        for (name, block) in source.resources.iter().filter(|(name, _)| resources::matters(name)) {
+            let value = self.evaluator.resource(id, name);
+            let address = self.evaluator.module(id).address_of(name);
+            for instance in self.instances(value, &address, &block.header) {
+                self.found.resources.extend(if let Handle::Block(id) = instance {
+                    Some(id)
+                } else {
+                    None
+                });
+            }
+        }
+        for (name, call) in &source.calls {
+            let value = self.evaluator.module_call(id, name);
+            let address = self.evaluator.module(id).address_of(&format!("module.{name}"));
+            for instance in self.instances(value, &address, &call.header) {
+                if let (Handle::Module(child), true) = (instance, self.project.errors.is_empty()) {
+                    self.visit_call(child, &call.header);
+                }
+            }
+        }
+    }
+
+    fn visit_call(&mut self, id: ModuleId, header: &Span) {
+        let is_modelled = self.model(id);
+        match self.evaluator.module(id).source.clone() {
+            Ok(_) if !is_modelled && header.is_editable() => self.found.other_calls.push(id),
+            Err(reason) if !is_modelled => {
+                let span = self.editable_place(id, header);
+                self.project.unchecked.push(Remark::new(reason, span));
+            }
+            _ => {}
+        }
+        self.visit(id);
+    }
+
+    fn instances(&mut self, value: Result<Value>, address: &str, header: &Span) -> Vec<Handle> {
+        match value {
+            Ok(value) => self.evaluator.instances(&value),
+            Err(error) => {
+                self.report_failure(&error.at(header), address, header);
+                Vec::new()
+            }
+        }
+    }
+
+    fn is_editable(&self, id: ModuleId) -> bool {
+        let source = self.evaluator.module(id).source.as_ref();
+        source.is_ok_and(|source| !self.evaluator.loader.is_installed(&source.folder))
+    }
+
+    /// `span` if the user can edit it, and otherwise the user's call that leads to `module`.
+    fn editable_place(&self, module: ModuleId, span: &Span) -> Span {
+        let callers = std::iter::successors(Some(module), |id| self.evaluator.module(*id).parent);
+        let calls = callers
+            .filter_map(|id| self.evaluator.module(id).call.as_ref())
+            .map(|(call, _)| &call.header);
+        std::iter::once(span).chain(calls).find(|span| span.is_editable()).unwrap_or(span).clone()
+    }
+
+    fn finish(mut self) -> Project {
+        let from_source = self.drafts_from_resources();
+        for draft in self.merge_with_model(from_source) {
+            let group = self.settle(draft);
+            self.project.groups.push(group);
+        }
+        self.report_unattached();
+        self.report_unread_keys();
+        self.collect_other_inputs();
+        for source in std::mem::take(&mut self.found.sources) {
+            source.shell_expansions.iter().for_each(|written| self.report_shell_expansion(written));
+            self.conceal_literals(&source);
+        }
+        let Self { mut project, evaluator, .. } = self;
+        project.errors.extend(evaluator.errors);
+        project.secrets.extend(evaluator.secrets);
+        project
+    }
+
+    /// Terraform cannot parse the file at all, so this does not wait for evaluation to reach it.
+    fn report_shell_expansion(&mut self, written: &Text) {
+        let Some(span) = written.span() else { return };
+        let mut fault = Fault::new(FaultKind::ShellExpansion { written: written.clone() }, span);
+        fault.groups = self.project.groups.iter().map(|group| group.address.clone()).collect();
+        self.project.faults.push(fault);
+    }
+
+    fn conceal_literals(&mut self, source: &Module) {
+        let secrets = &mut self.project.secrets;
+        for expr in source.expressions() {
+            expr.visit(&mut |expr| match &expr.kind {
+                ExprKind::Call(call) if call.name == "sensitive" => {
+                    let literals = call
+                        .arguments
+                        .iter()
+                        .filter(|argument| matches!(argument.kind, ExprKind::Literal(_)));
+                    secrets.extend(literals.map(|argument| argument.span.clone()));
+                }
+                _ => {}
+            });
+        }
+    }
+}

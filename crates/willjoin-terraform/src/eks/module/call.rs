@@ -1,0 +1,147 @@
+//! Recognises a call of terraform-aws-modules/eks, and settles which release it gets.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::names;
+use crate::config::git_ref;
+use crate::eval::ModuleInstance;
+use crate::syntax::Block;
+use crate::version::Version;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Entry {
+    Root,
+    ManagedGroup,
+    SelfManagedGroup,
+}
+
+#[derive(Clone)]
+pub struct Call {
+    pub entry: Entry,
+    pub block: Arc<Block>,
+    /// The known release that the model follows.
+    pub version: Version,
+    /// The release that is installed or asked for, which may be newer than any known one.
+    pub actual: Version,
+    /// The range or ref as written, unless it names one release.
+    pub requested: Option<String>,
+    /// Why the real module may differ from the model.
+    pub assumes: Option<String>,
+}
+
+/// Names the module in a message.
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "module v{}", self.actual)
+    }
+}
+
+impl Call {
+    pub fn recognise(instance: &ModuleInstance) -> Option<Self> {
+        let (block, _) = instance.call.as_ref()?;
+        let source = block.body.literal("source")?;
+        let (entry, is_git) = locate(source)?;
+        let (newest, oldest) = (names::releases().next_back()?, names::releases().next()?);
+        let written = if is_git { git_ref(source) } else { block.body.literal("version") };
+        if written.is_none()
+            && block.body.attribute("version").is_some()
+            && instance.version.is_none()
+        {
+            return None;
+        }
+        let named =
+            written.and_then(|written| Version::parse(written.trim_start_matches(['=', ' '])));
+        let pinned = instance.version.as_deref().and_then(Version::parse).or(named);
+        let pinned = pinned.or_else(|| names::release_at_commit(written.filter(|_| is_git)?));
+
+        let mut assumes = None;
+        let actual = match (pinned, is_git) {
+            (Some(version), _) => version,
+            (None, true)
+                if instance.source.is_err()
+                    && matches!(written, None | Some("master" | "main" | "HEAD")) =>
+            {
+                assumes = Some(format!("the module's main branch behaves as v{newest} does"));
+                newest
+            }
+            (None, true) => return None,
+            (None, false) => {
+                let range = written.unwrap_or_default();
+                let allowed: Vec<Version> = names::releases()
+                    .filter(|version| version.satisfies(range) == Some(true))
+                    .collect();
+                let lowest_bound = || {
+                    Version::parse(
+                        range.split(',').next()?.trim_start_matches(['~', '>', '=', ' ']),
+                    )
+                };
+                let actual = allowed
+                    .last()
+                    .copied()
+                    .or_else(|| lowest_bound().filter(|bound| *bound > newest))?;
+                if allowed.first().is_some_and(|first| first.0 != actual.0) {
+                    assumes = Some(format!(
+                        "the module is v{actual}, although its version is not held to one major release"
+                    ));
+                }
+                actual
+            }
+        };
+        if actual > newest {
+            assumes = Some(format!(
+                "module v{actual} behaves as v{newest} does, the newest release that willjoin knows"
+            ));
+        }
+        let version = names::releases().rfind(|known| *known <= actual)?;
+        let has_entry = version >= oldest && (entry == Entry::Root || version.0 >= 18);
+        let requested = named.is_none().then(|| written.unwrap_or("any version").to_owned());
+        has_entry.then(|| Self { entry, block: block.clone(), version, actual, requested, assumes })
+    }
+
+    pub fn since(&self, major: u32, minor: u32, patch: u32) -> bool {
+        self.version >= Version(major, minor, patch)
+    }
+
+    pub fn reads(&self, scope: &str, name: &str) -> bool {
+        names::reads(self.version, scope, name)
+    }
+
+    /// The scope of this call's own inputs in the table of names.
+    pub fn scope(&self) -> &'static str {
+        match self.entry {
+            Entry::Root => "root",
+            Entry::ManagedGroup => "eks-managed-node-group",
+            Entry::SelfManagedGroup => "self-managed-node-group",
+        }
+    }
+
+    /// The name that this release has for an input that v21 renamed.
+    pub fn input(&self, before_21: &'static str, from_21: &'static str) -> &'static str {
+        if self.since(21, 0, 0) { from_21 } else { before_21 }
+    }
+}
+
+/// Which part of the module a source names, and whether it does so through git.
+fn locate(source: &str) -> Option<(Entry, bool)> {
+    let source = source.to_lowercase();
+    let (address, query) = source.split_once('?').unwrap_or((&source, ""));
+    let hosts = ["registry.terraform.io/", "registry.opentofu.org/"];
+    let short = hosts.iter().find_map(|host| address.strip_prefix(host)).unwrap_or(address);
+    let from_git = || {
+        let (host, rest) = address.split_once("terraform-aws-modules/terraform-aws-eks")?;
+        (host.ends_with("github.com/") || host.ends_with("github.com:"))
+            .then(|| rest.strip_prefix(".git").unwrap_or(rest))
+    };
+    let from_registry = short.strip_prefix("terraform-aws-modules/eks/aws");
+    let rest =
+        from_registry.or_else(from_git).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+    let folder = query.split_once("//").map_or(rest, |(_, folder)| folder);
+    let entry = match folder.trim_matches('/') {
+        "" | "." => Entry::Root,
+        "modules/eks-managed-node-group" => Entry::ManagedGroup,
+        "modules/self-managed-node-group" => Entry::SelfManagedGroup,
+        _ => return None,
+    };
+    Some((entry, from_registry.is_none()))
+}

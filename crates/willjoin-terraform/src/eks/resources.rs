@@ -1,0 +1,206 @@
+//! Node groups from `aws_eks_node_group`, and from the autoscaling groups that are EKS nodes.
+
+use willjoin_model::{GroupKind, Image, KubernetesVersion, NodeGroup, Remark, Text};
+
+use super::image::apply_ami_type;
+use super::launch::{is_launch_settings, is_same_name};
+use super::{Draft, Survey};
+use crate::value::{BlockId, Handle, Value};
+
+/// What only an EKS node's user data says.
+const EKS_MARKS: [&str; 5] =
+    ["/etc/eks/", "node.eks.aws", "nodeadm", "settings.kubernetes", "EKSBootstrap"];
+/// Other distributions use the same cluster tag.
+const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
+
+/// Whether the resource with this name in a module could be a node group or part of one.
+pub fn matters(name: &str) -> bool {
+    let kind = name.split('.').next().unwrap_or_default();
+    matches!(kind, "aws_eks_cluster" | "aws_eks_node_group" | "aws_autoscaling_group")
+        || is_launch_settings(kind)
+}
+
+pub struct Cluster {
+    pub name: Option<Value>,
+    pub version: Option<KubernetesVersion>,
+}
+
+pub fn kubernetes_version(value: Option<&Value>) -> Option<KubernetesVersion> {
+    KubernetesVersion::parse(value?.to_text().ok()?.known()?)
+}
+
+impl Survey<'_, '_> {
+    pub(super) fn drafts_from_resources(&mut self) -> Vec<Draft> {
+        for id in self.resources_of("aws_eks_cluster") {
+            let cluster = self.evaluator.handle(Handle::Block(id));
+            let (name, version) =
+                (self.optional(&cluster, "name"), self.optional(&cluster, "version"));
+            self.found
+                .clusters
+                .push(Cluster { name, version: kubernetes_version(version.as_ref()) });
+        }
+        let managed =
+            self.resources_of("aws_eks_node_group").into_iter().map(|id| self.managed_group(id));
+        let mut drafts: Vec<Draft> = managed.collect();
+        for id in self.resources_of("aws_autoscaling_group") {
+            drafts.extend(self.self_managed_group(id));
+        }
+        drafts
+    }
+
+    fn resources_of(&self, kind: &str) -> Vec<BlockId> {
+        self.found
+            .resources
+            .iter()
+            .copied()
+            .filter(|id| self.evaluator.block(*id).kind == kind)
+            .collect()
+    }
+
+    fn draft(&mut self, id: BlockId, kind: GroupKind, name_attributes: [&str; 2]) -> Draft {
+        let resource = self.evaluator.handle(Handle::Block(id));
+        let name = name_attributes
+            .into_iter()
+            .find_map(|name| self.optional(&resource, name)?.to_text().ok());
+        let block = self.evaluator.block(id);
+        let label = || block.block.labels.last().cloned().unwrap_or_default();
+        let name = name.map_or_else(label, |name| name.quote().trim_end_matches('-').to_owned());
+        let declared = self.editable_place(block.module, &block.block.header);
+        Draft::new(NodeGroup {
+            assumes: block.assumes.clone(),
+            ..NodeGroup::new(block.address.clone(), name, kind, declared)
+        })
+    }
+
+    /// The ids or names in the blocks called `name`. An unknown number of blocks gives itself.
+    fn references_in(&mut self, owner: &Value, name: &str, attributes: [&str; 2]) -> Vec<Value> {
+        let mut references = Vec::new();
+        for block in self.blocks(owner, name) {
+            references.extend(
+                attributes.into_iter().filter_map(|attribute| self.optional(&block, attribute)),
+            );
+        }
+        references
+    }
+
+    fn managed_group(&mut self, id: BlockId) -> Draft {
+        let resource = self.evaluator.handle(Handle::Block(id));
+        let mut draft =
+            self.draft(id, GroupKind::Managed, ["node_group_name", "node_group_name_prefix"]);
+        let cluster_name = self.optional(&resource, "cluster_name");
+        let is_own = |cluster: &&Cluster| {
+            cluster
+                .name
+                .as_ref()
+                .zip(cluster_name.as_ref())
+                .is_some_and(|(a, b)| is_same_name(a, b))
+        };
+        let of_cluster =
+            self.found.clusters.iter().find(is_own).and_then(|cluster| cluster.version);
+        let version = self.optional(&resource, "version");
+        draft.group.kubernetes_version =
+            version.map_or(of_cluster, |version| kubernetes_version(Some(&version)));
+
+        match &self.references_in(&resource, "launch_template", ["id", "name"])[..] {
+            [] => draft.group.image = Image::Eks,
+            references => self.attach(&mut draft, references),
+        }
+        let ami_type = self.optional(&resource, "ami_type");
+        apply_ami_type(&mut draft.group, ami_type.as_ref());
+        draft
+    }
+
+    fn self_managed_group(&mut self, id: BlockId) -> Option<Draft> {
+        let resource = self.evaluator.handle(Handle::Block(id));
+        let mut references = self.references_in(&resource, "launch_template", ["id", "name"]);
+        references.extend(self.optional(&resource, "launch_configuration"));
+        for policy in self.blocks(&resource, "mixed_instances_policy") {
+            for template in self.blocks(&policy, "launch_template") {
+                let attributes = ["launch_template_id", "launch_template_name"];
+                references.extend(self.references_in(
+                    &template,
+                    "launch_template_specification",
+                    attributes,
+                ));
+            }
+        }
+        let address = &self.evaluator.block(id).address;
+        let is_modelled = self.found.modelled.describes(address);
+        let settings = self.find_launch_settings(&references);
+        let verdict = settings.and_then(|settings| self.is_for_eks(settings));
+        if !is_modelled && !verdict.unwrap_or_else(|| self.has_cluster_tag(&resource)) {
+            return None;
+        }
+        let mut draft = self.draft(id, GroupKind::SelfManaged, ["name", "name_prefix"]);
+        if let [only] = &self.found.clusters[..] {
+            draft.group.kubernetes_version = only.version;
+        }
+        self.attach(&mut draft, &references);
+        if matches!(draft.group.image, Image::Eks) {
+            draft.group.image = Image::Unknown;
+        }
+        Some(draft)
+    }
+
+    /// What the image and the user data say about whose nodes these are. `None` if they do not tell.
+    fn is_for_eks(&mut self, id: BlockId) -> Option<bool> {
+        let settings = self.evaluator.handle(Handle::Block(id));
+        if self
+            .optional(&settings, "image_id")
+            .is_some_and(|image| self.image_facts(&image).for_eks)
+        {
+            return Some(true);
+        }
+        let (mut marks, mut reads_cluster) = (String::new(), false);
+        let mut note = |text: &Text| {
+            text.visit_pieces(&mut |piece| {
+                marks.push_str(piece.shape);
+                reads_cluster |= piece.hole().is_some_and(|hole| {
+                    hole.sources.iter().any(|s| s.contains("aws_eks_cluster."))
+                });
+            });
+        };
+        match self.user_data_of(id) {
+            Ok(user_data) => user_data
+                .iter()
+                .filter_map(|value| value.to_text().ok())
+                .for_each(|text| note(&text)),
+            // A template that fails to render still shows what it is for.
+            Err(error) => error.texts().iter().for_each(note),
+        }
+        match () {
+            () if EKS_MARKS.iter().any(|mark| marks.contains(mark)) => Some(true),
+            () if OTHER_MARKS.iter().any(|mark| marks.contains(mark)) => Some(false),
+            () if reads_cluster && marks.contains("bootstrap") => Some(true),
+            () => None,
+        }
+    }
+
+    fn has_cluster_tag(&mut self, resource: &Value) -> bool {
+        let tags = [self.blocks(resource, "tag"), self.blocks(resource, "tags")].concat();
+        tags.iter().any(|tag| {
+            let key = self.optional(tag, "key").and_then(|key| key.to_text().ok());
+            key.is_some_and(|key| {
+                key.shape().starts_with("kubernetes.io/cluster/")
+                    || key.shape() == "eks:cluster-name"
+            })
+        })
+    }
+
+    /// Lists the launch templates that are for EKS nodes, but that no group in these files uses.
+    pub(super) fn report_unattached(&mut self) {
+        for id in self.found.resources.clone() {
+            let block = self.evaluator.block(id);
+            let (address, header) = (block.address.clone(), block.block.header.clone());
+            let is_candidate = is_launch_settings(&block.kind)
+                && header.is_editable()
+                && !self.found.attached.contains(&id);
+            if is_candidate && self.is_for_eks(id) == Some(true) {
+                let reason = format!(
+                    "{address} looks meant for EKS nodes, but no node group in these files is seen to use it"
+                );
+                self.project.unchecked.push(Remark::new(reason, header));
+            }
+        }
+    }
+}

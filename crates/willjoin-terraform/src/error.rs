@@ -1,0 +1,134 @@
+//! Why an expression has no value.
+
+use std::fmt;
+use std::sync::Arc;
+
+use willjoin_model::{Explanation, Hole, Span, Text, limits};
+
+use crate::value::Value;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug)]
+pub struct Error {
+    pub kind: Arc<ErrorKind>,
+    /// The innermost expression that failed.
+    pub span: Option<Span>,
+    /// `try` catches only what fails in its own argument, not in a local or a resource that it reads.
+    pub catchable: bool,
+}
+
+/// Messages never quote a value, which might be secret.
+#[derive(Debug)]
+pub enum ErrorKind {
+    /// Terraform would refuse this too.
+    Invalid(String),
+    /// Input that willjoin cannot read: a passed limit, or a broken file.
+    Refused(String),
+    NoFile {
+        path: Value,
+        found_at: Option<String>,
+    },
+    /// The built-in model knows that the real module fails here.
+    Rejected(Explanation),
+    /// The built-in model cannot go on, because this hole decides what the module does.
+    Undecided(Arc<Hole>),
+    /// A file, by its path, that is read as text and is none.
+    NotUtf8(String),
+    /// A template cannot be parsed.
+    BrokenTemplate(String),
+    /// Names that are not defined, and shell syntax, in a template.
+    Undefined(Undefined),
+}
+
+#[derive(Debug)]
+pub struct Undefined {
+    pub names: Vec<(String, Span)>,
+    pub shell_expansions: Vec<Text>,
+    /// The variables that the template was given. `None` in a configuration file.
+    pub given: Option<Vec<String>>,
+    /// The template's path or text, which tells where it was handed over.
+    pub template: Option<Value>,
+}
+
+impl Error {
+    pub fn new(kind: ErrorKind) -> Self {
+        Self { catchable: !matches!(kind, ErrorKind::Refused(_)), kind: Arc::new(kind), span: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid(message.into()))
+    }
+
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Refused(message.into()))
+    }
+
+    /// Terraform finds these before it evaluates anything, so `try` does not help.
+    pub fn undefined_in_configuration(names: Vec<(String, Span)>) -> Self {
+        let undefined =
+            Undefined { names, shell_expansions: Vec::new(), given: None, template: None };
+        Self::new(ErrorKind::Undefined(undefined)).uncatchable()
+    }
+
+    pub fn too_large() -> Self {
+        let mebibytes = limits::VALUE_BYTES >> 20;
+        Self::refused(format!("a value is past the limit of {mebibytes} MiB"))
+    }
+
+    pub fn too_deep() -> Self {
+        Self::refused(format!("a value is past the limit of {} levels of nesting", limits::NESTING))
+    }
+
+    pub fn at(mut self, span: &Span) -> Self {
+        self.span.get_or_insert_with(|| span.clone());
+        self
+    }
+
+    pub fn uncatchable(self) -> Self {
+        Self { catchable: false, ..self }
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        matches!(*self.kind, ErrorKind::Undecided(_))
+    }
+
+    /// The text that was being rendered when this happened, as far as it is at hand.
+    pub fn texts(&self) -> Vec<Text> {
+        match &*self.kind {
+            ErrorKind::NoFile { path, .. } => path.as_text().cloned().into_iter().collect(),
+            ErrorKind::Undefined(undefined) => {
+                let expansions = undefined.shell_expansions.iter().filter_map(Text::span);
+                let spans = undefined.names.iter().map(|(_, span)| span.clone()).chain(expansions);
+                spans
+                    .take(1)
+                    .filter(|_| undefined.given.is_some())
+                    .map(|span| Text::of_file(span.file()))
+                    .collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        matches!(*self.kind, ErrorKind::Refused(_))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &*self.kind {
+            ErrorKind::Invalid(message) | ErrorKind::Refused(message) => f.write_str(message),
+            ErrorKind::NoFile { .. } => f.write_str("a file that it reads does not exist"),
+            ErrorKind::BrokenTemplate(message) => {
+                write!(f, "a template cannot be parsed: {message}")
+            }
+            ErrorKind::NotUtf8(path) => {
+                write!(f, "{path} is not UTF-8, and Terraform reads only UTF-8")
+            }
+            ErrorKind::Rejected(why) => f.write_str(&why.reason),
+            ErrorKind::Undecided(hole) => f.write_str(&hole.reason),
+            ErrorKind::Undefined(_) => f.write_str("a template uses a name that is not defined"),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Function calls, and the functions that take expressions in place of values.
+
+
+
+use willjoin_model::{HOLE, Hole, Span};
+
+use super::constraints::Constraint;
+use super::{Evaluator, Scope};
+use crate::error::{Error, Result};
+use crate::functions::{self, Applied};
+use crate::syntax::{Call, Expr};
+use crate::value::{Handle, Kind, Type, Value};
+
+/// The outcome of an argument of `try` or `can`.
+enum Trial {
+    Failed,
+    Passed(Value),
+    /// It has not failed, but could once its holes are filled.
+    Open(Value),
+}
+
+impl Evaluator<'_, '_> {
+    pub(super) fn call(&mut self, call: &Call, span: &Span, scope: &Scope) -> Result<Value> {
+        let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
+        match (name, &call.arguments[..]) {
+            ("try", arguments) => return self.try_each(arguments, scope),
+            ("can", [argument]) => return self.can(argument, scope),
+            ("can", _) => return Err(Error::invalid("`can` takes one argument")),
+            ("convert", [value, ty]) => {
+                return Constraint::parse(self, ty)?.apply(&self.eval(value, scope)?);
+            }
+            _ => {}
+        }
+        let mut values = self.eval_all(&call.arguments, scope)?;
+        if let Some(last) = values.pop_if(|_| call.expands) {
+            match last.items() {
+                Some(items) => values.extend_from_slice(items),
+                None if last.is_unknown() => {
+                    return Ok(self.doubtful(Type::Any, name, values.iter().chain([&last])));
+                }
+                None => return Err(last.mismatch("a list before `...`")),
+            }
+        }
+        let result = self.apply(name, values, scope)?;
+        Ok(match &result.kind {
+            Kind::String(text) => result.with_kind(Kind::String(text.or_origin(span))),
+            _ => result,
+        })
+    }
+
+    fn apply(&mut self, name: &str, values: Vec<Value>, scope: &Scope) -> Result<Value> {
+        if let ("lookup", [object, key, ..]) = (name, &values[..])
+            && let (Some(Handle::Block(_)), Some(key)) = (object.handle(), key.as_str())
+        {
+            return self.get(object, key);
+        }
+        let values =
+            values.into_iter().map(|value| self.with_outputs(value)).collect::<Result<Vec<_>>>()?;
+        if name == "sensitive" {
+            values.iter().for_each(|value| self.conceal(value));
+        }
+        let (result, stopped) = match functions::call(name, &values).transpose()? {
+            Some(Applied { value, stopped }) => (value, stopped),
+            None => {
+                let value = self.call_on_files(name, &values, scope).unwrap_or_else(|| Ok(unsupported(name)))?;
+                let is_one_hole = value.as_text().is_some_and(|text| text.shape().chars().eq([HOLE]));
+                (value, is_one_hole)
+            }
+        };
+        if !matches!(name, "lookup" | "element" | "length" | "coalesce" | "coalescelist" | "contains") {
+            self.spend_on(values.iter().chain([&result]))?;
+        }
+        self.doubts += usize::from(stopped || result.may_be_null());
+        Ok(result)
+    }
+
+    fn trial(&mut self, expr: &Expr, scope: &Scope) -> Result<Trial> {
+        let before = self.doubts;
+        let trial = match self.eval(expr, scope) {
+            Ok(value) if self.doubts == before => Trial::Passed(value),
+            Ok(value) => Trial::Open(value),
+            Err(error) if error.catchable => Trial::Failed,
+            Err(error) => return Err(error),
+        };
+        self.doubts = before;
+        Ok(trial)
+    }
+
+    fn can(&mut self, argument: &Expr, scope: &Scope) -> Result<Value> {
+        Ok(match self.trial(argument, scope)? {
+            Trial::Failed => false.into(),
+            Trial::Open(value) if !value.is_known() => Value::derived(Type::Bool, "can", [&value]),
+            Trial::Passed(value) if value.may_be_null() => Value::derived(Type::Bool, "can", [&value]),
+Trial::Open(_) | Trial::Passed(_) => true.into(),
+        })
+    }
+
+    fn try_each(&mut self, arguments: &[Expr], scope: &Scope) -> Result<Value> {
+        let mut candidates = Vec::new();
+        for argument in arguments {
+            match self.trial(argument, scope)? {
+                Trial::Failed => {}
+                Trial::Open(value) if !value.is_known()  => {
+                    candidates.push(value)
+                }
+                Trial::Open(value) | Trial::Passed(value) if candidates.is_empty() => {
+                    return Ok(value);
+                }
+                Trial::Open(value) | Trial::Passed(value) => {
+                    candidates.push(value);
+                    break;
+                }
+            }
+        }
+        let Some(first) = candidates.first() else {
+            return Err(Error::invalid("every argument of `try` fails"));
+        };
+        let ty = Some(first.ty()).filter(|ty| candidates.iter().all(|other| other.ty() == *ty));
+        Ok(self.doubtful(ty.unwrap_or(Type::Any), "try", &candidates))
+    }
+}
+
+fn unsupported(name: &str) -> Value {
+    let reason = match name {
+        "timestamp" | "plantimestamp" | "uuid" | "bcrypt" => {
+            format!("`{name}` gives another result each time")
+        }
+        _ => format!("willjoin does not evaluate the function `{name}`"),
+    };
+    Value::unknown(Hole::derived(format!("{name}(…)"), reason))
+}

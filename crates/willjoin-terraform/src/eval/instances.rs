@@ -1,0 +1,301 @@
+//! Expands resources and module calls by `count` and `for_each`, and finds a called module's source.
+
+use std::sync::Arc;
+
+use willjoin_model::{Hole, HoleKind, limits, path};
+
+use super::blocks::BlockInstance;
+use super::names::undeclared;
+use super::{Evaluator, Namespace, Scope};
+use crate::config::{Module, local_source};
+use crate::error::{Error, Result};
+use crate::syntax::Block;
+use crate::value::{Entries, Handle, Kind, ModuleId, Type, Value};
+
+/// A module, or the reason why it is absent.
+type Source = Result<Arc<Module>, String>;
+
+pub struct ModuleInstance {
+    /// Empty for the root module.
+    pub address: String,
+    /// Its key in `modules.json`.
+    key: String,
+    
+    pub source: Source,
+    /// The `module` block, and the scope of its arguments.
+    pub call: Option<(Arc<Block>, Scope)>,
+    pub parent: Option<ModuleId>,
+    /// The release that `terraform init` installed.
+    pub version: Option<String>,
+    /// What its existence rests on.
+    pub assumes: Vec<String>,
+}
+
+impl ModuleInstance {
+    pub(super) fn root(module: Arc<Module>) -> Self {
+        let (address, key, assumes) = Default::default();
+        Self { address, key, source: Ok(module), call: None, parent: None, version: None, assumes }
+    }
+
+    pub fn address_of(&self, name: &str) -> String {
+        if self.address.is_empty() { name.to_owned() } else { format!("{}.{name}", self.address) }
+    }
+}
+
+/// One instance that is about to be made.
+struct Seed {
+    address: String,
+    scope: Scope,
+    assumes: Vec<String>,
+}
+
+fn object<const N: usize>(entries: [(&str, Value); N]) -> Value {
+    Value::object(entries.into_iter().map(|(name, value)| (name.to_owned(), value)).collect())
+}
+
+pub(super) fn iterator(key: Value, value: Value) -> Value {
+    object([("key", key), ("value", value)])
+}
+
+pub fn check_instances(count: usize) -> Result<()> {
+    if count > limits::INSTANCES {
+        return Err(Error::refused(format!(
+            "a block is past the limit of {} instances",
+            limits::INSTANCES
+        )));
+    }
+    Ok(())
+}
+
+impl Evaluator<'_, '_> {
+    pub fn handle(&self, handle: Handle) -> Value {
+        let hole = match handle {
+            Handle::Block(id) => {
+                Hole::computed(&self.block(id).address, &self.block(id).resource, false)
+            }
+            Handle::Module(id) => {
+                Hole::computed(&self.module(id).address, &self.module(id).address, false)
+            }
+        };
+        Kind::Handle(handle, Arc::new(Hole { kind: HoleKind::Derived, ..hole })).into()
+    }
+
+    /// The instances that the value of a resource or a module call holds.
+    pub fn instances(&self, value: &Value) -> Vec<Handle> {
+        match &value.kind {
+            Kind::Unknown(_, hole) => self.symbolic.get(&hole.name).copied().into_iter().collect(),
+            _ => value
+                .handle()
+                .into_iter()
+                .chain(value.children().filter_map(Value::handle))
+                .collect(),
+        }
+    }
+
+    /// `name` is as a reference has it: `aws_vpc.main`, `data.aws_ami.node`.
+    pub fn resource(&mut self, module: ModuleId, name: &str) -> Result<Value> {
+        self.memoized(Handle::Module(module), Namespace::Resource, name, |this| {
+            let block = this
+                .source(module)?
+                .resources
+                .get(name)
+                .cloned()
+                .ok_or_else(|| undeclared(name))?;
+            let kind = name.rsplit_once('.').map_or(name, |(kind, _)| kind);
+            this.expand(module, name, &block, |this, Seed { address, scope, assumes }| {
+                let (kind, resource, block) = (kind.to_owned(), address.clone(), block.clone());
+                Ok(this.add_block(BlockInstance {
+                    address,
+                    resource,
+                    kind,
+                    block,
+                    scope,
+                    module,
+                    assumes,
+                }))
+            })
+        })
+    }
+
+    pub fn module_call(&mut self, parent: ModuleId, name: &str) -> Result<Value> {
+        self.memoized(Handle::Module(parent), Namespace::Call, name, |this| {
+            let reference = format!("module.{name}");
+            let call = this
+                .source(parent)?
+                .calls
+                .get(name)
+                .cloned()
+                .ok_or_else(|| undeclared(&reference))?;
+            let key = match this.module(parent).key.as_str() {
+                "" => name.to_owned(),
+                outer => format!("{outer}.{name}"),
+            };
+            if key.split('.').count() > limits::MODULE_DEPTH {
+                let message = format!(
+                    "modules call one another past the limit of {} levels",
+                    limits::MODULE_DEPTH
+                );
+                return Err(Error::refused(message).at(&call.header));
+            }
+            this.expand(parent, &reference, &call, |this, Seed { address, scope, assumes }| {
+                let (source, version) = this.find_source(parent, &key, &call)?;
+                let source = source.map_err(|clause| {
+                    format!("{} {clause}", this.module(parent).address_of(&reference))
+                });
+                let (key, call, parent) = (key.clone(), Some((call.clone(), scope)), Some(parent));
+                this.modules.push(ModuleInstance {
+                    address,
+                    key,
+                    source,
+                    call,
+                    parent,
+                    version,
+                    assumes,
+                });
+                Ok(Handle::Module(ModuleId(this.modules.len() - 1)))
+            })
+        })
+    }
+
+    /// The module and its installed version, or a clause that says why it is absent.
+    fn find_source(
+        &mut self,
+        parent: ModuleId,
+        key: &str,
+        call: &Block,
+    ) -> Result<(Source, Option<String>)> {
+        let written = call.body.literal("source");
+        let installed = self
+            .inputs
+            .manifest
+            .get(key)
+            .filter(|installed| installed.answers(written, call.body.literal("version")));
+        let caller = self.source(parent)?;
+        let (folder, version) =
+            match (written.and_then(|source| local_source(&caller.folder, source)), installed) {
+                (Some(folder), _) => (folder, None),
+                (None, Some(installed)) => (
+                    path::join(&self.inputs.root.folder, &installed.dir.replace('\\', "/")),
+                    installed.version.clone(),
+                ),
+                (None, None) => {
+                    return Ok((
+                        Err("is not installed; `terraform init` or `terraform get` fetches it"
+                            .to_owned()),
+                        None,
+                    ));
+                }
+            };
+        if self.loader.files.kind(&folder).is_none() {
+            return Ok((Err(format!("has its source in {folder}, which does not exist")), None));
+        }
+        let module = self.loader.module(&folder).map_err(|errors| {
+            self.errors.extend(errors);
+            "has a file that cannot be parsed".to_owned()
+        });
+        Ok((module, version))
+    }
+
+    fn expand(
+        &mut self,
+        module: ModuleId,
+        name: &str,
+        block: &Block,
+        mut create: impl FnMut(&mut Self, Seed) -> Result<Handle>,
+    ) -> Result<Value> {
+        let (base, scope) = (self.module(module).address_of(name), Scope::of(module));
+        let mut instance = |this: &mut Self,
+                            suffix: &str,
+                            scope: Scope,
+                            assumption: Option<String>| {
+            this.spend(200).map_err(|error| error.at(&block.header))?;
+            let assumes = this.module(module).assumes.iter().cloned().chain(assumption).collect();
+            let handle = create(this, Seed { address: format!("{base}{suffix}"), scope, assumes })?;
+            Ok(this.handle(handle))
+        };
+        let Some(repeat) = block.body.attribute("count").or(block.body.attribute("for_each"))
+        else {
+            return instance(self, "", scope, None);
+        };
+        let (value, at) =
+            (self.eval(&repeat.value, &scope)?, |error: Error| error.at(&repeat.value.span));
+        let counts = repeat.name == "count";
+        let count = if counts { value.to_number().map_err(at)? } else { None };
+        if let Some(count) = count {
+            let count = count
+                .whole()
+                .filter(|count| *count >= 0)
+                .ok_or_else(|| at(Error::invalid("`count` must be a whole number")))?;
+            let count = usize::try_from(count).unwrap_or(usize::MAX);
+            check_instances(count).map_err(at)?;
+            let one = |index: usize| {
+                instance(
+                    self,
+                    &format!("[{index}]"),
+                    scope.bind("count", object([("index", index.into())])),
+                    None,
+                )
+            };
+            return (0..count).map(one).collect::<Result<_>>().map(Value::tuple);
+        }
+        if !counts && let Some(pairs) = keyed_pairs(&value).map_err(at)? {
+            check_instances(pairs.len()).map_err(at)?;
+            let mut instances = Entries::new();
+            for (key, value) in pairs {
+                let name = key.as_str().unwrap_or_default().to_owned();
+                let each = instance(
+                    self,
+                    &format!("[{name:?}]"),
+                    scope.bind("each", iterator(key, value)),
+                    None,
+                )?;
+                instances.insert(name, each);
+            }
+            return Ok(Value::object(instances));
+        }
+
+        let cause = Value::hole_of(&repeat.name, [&value]);
+        let unknown = |name: &str| {
+            Value::unknown(Hole {
+                name: name.to_owned(),
+                kind: HoleKind::Input,
+                ..Hole::clone(&cause)
+            })
+        };
+        let scope = match counts {
+            true => scope.bind("count", object([("index", unknown("count.index"))])),
+            false => scope.bind("each", iterator(unknown("each.key"), unknown("each.value"))),
+        };
+        let assumption = format!(
+            "{base} is created: its `{}` is unknown, because {}",
+            repeat.name, cause.reason
+        );
+        let stand_in = instance(self, "[*]", scope, Some(assumption))?;
+        let address = format!("{base}[*]");
+        self.symbolic.extend(stand_in.handle().map(|handle| (address.clone(), handle)));
+        let hole = Hole {
+            sources: vec![address.as_str().into()],
+            ..Hole::derived(address, cause.reason.clone())
+        };
+        Ok(Value::unknown(hole))
+    }
+}
+
+/// The keys and values of a `for_each`. `None` if the keys are unknown.
+fn keyed_pairs(value: &Value) -> Result<Option<Vec<(Value, Value)>>> {
+    match &value.kind {
+        Kind::Unknown(..) | Kind::Handle(..) => Ok(None),
+        _ if value.is_sensitive() => {
+            Err(Error::invalid("`for_each` cannot take a sensitive value"))
+        }
+        Kind::Set(..) if !value.is_known() => Ok(None),
+        Kind::Set(element, items)
+            if items.is_empty()
+                || (*element == Type::String && !items.iter().any(Value::is_null)) =>
+        {
+            Ok(value.pairs())
+        }
+        Kind::Map(..) | Kind::Object(_) => Ok(value.pairs()),
+        _ => Err(value.mismatch("a map or a set of strings")),
+    }
+}

@@ -1,0 +1,213 @@
+//! A lazy evaluator of Terraform configurations. It knows nothing of EKS.
+//!
+//! Each named value is worked out at most once, when it is first read.
+
+mod blocks;
+mod calls;
+mod constraints;
+mod expr;
+mod files;
+mod instances;
+mod names;
+mod operators;
+mod providers;
+mod template;
+mod traversal;
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use willjoin_model::{Remark, Span, limits};
+
+pub use blocks::BlockInstance;
+pub use instances::{ModuleInstance, check_instances};
+pub use providers::{MimePart, multipart};
+
+use crate::config::{Loader, Manifest, Module};
+use crate::error::{Error, Result};
+use crate::syntax::Attribute;
+use crate::value::{BlockId, Handle, ModuleId, Value};
+
+pub const ROOT: ModuleId = ModuleId(0);
+
+/// What a caller knows beyond the language.
+#[derive(Clone, Copy)]
+pub struct Hooks {
+    /// An output of a module that is not installed.
+    pub absent_output: fn(&mut Evaluator<'_, '_>, ModuleId, &str) -> Option<Result<Value>>,
+    /// An attribute that a resource does not set.
+    pub computed_attribute: fn(&mut Evaluator<'_, '_>, BlockId, &str) -> Option<Result<Value>>,
+}
+
+/// All that one evaluation of a root module starts from.
+pub struct Inputs {
+    pub root: Arc<Module>,
+    pub variables: BTreeMap<String, Arc<Attribute>>,
+    /// Variables to treat as unknown, whatever their default.
+    pub withheld: Vec<String>,
+    pub manifest: Manifest,
+    pub workspace: String,
+    /// Real paths of the folders that `file()` and its kin may read in.
+    pub readable: Vec<String>,
+    pub hooks: Hooks,
+}
+
+/// What names mean where an expression stands.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// `None` in a template file or a tfvars file, which see no module's names.
+    module: Option<ModuleId>,
+    innermost: Option<Rc<Binding>>,
+}
+
+struct Binding {
+    name: String,
+    value: Value,
+    outer: Option<Rc<Binding>>,
+}
+
+impl Scope {
+    pub fn of(module: ModuleId) -> Self {
+        Self { module: Some(module), innermost: None }
+    }
+
+    fn bind(&self, name: &str, value: Value) -> Self {
+        let binding = Binding { name: name.to_owned(), value, outer: self.innermost.clone() };
+        Self { module: self.module, innermost: Some(Rc::new(binding)) }
+    }
+
+    fn lookup(&self, name: &str) -> Option<&Value> {
+        let mut bindings =
+            std::iter::successors(self.innermost.as_deref(), |binding| binding.outer.as_deref());
+        bindings.find(|binding| binding.name == name).map(|binding| &binding.value)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Namespace {
+    Variable,
+    Local,
+    Output,
+    Resource,
+    Call,
+    Attribute,
+}
+
+pub struct Evaluator<'l, 'f> {
+    pub loader: &'l mut Loader<'f>,
+    inputs: Inputs,
+    modules: Vec<ModuleInstance>,
+    blocks: Vec<BlockInstance>,
+    /// The one instance that stands for all those of an unknown `count` or `for_each`, by address.
+    symbolic: HashMap<String, Handle>,
+    resources: HashMap<String, BlockId>,
+    /// `None` while the value is being worked out.
+    memo: HashMap<(Handle, Namespace, String), Option<Result<Value>>>,
+    steps: usize,
+    depth: usize,
+    /// Counts operations on holes that could fail once the hole is filled, for `try` and `can`.
+    doubts: usize,
+    /// Where sensitive values are written.
+    pub secrets: Vec<Span>,
+    /// Files of called modules that cannot be parsed.
+    pub errors: Vec<Remark>,
+}
+
+impl<'l, 'f> Evaluator<'l, 'f> {
+    pub fn new(loader: &'l mut Loader<'f>, inputs: Inputs) -> Self {
+        Self {
+            modules: vec![ModuleInstance::root(inputs.root.clone())],
+            loader,
+            inputs,
+            blocks: Vec::new(),
+            symbolic: HashMap::new(),
+            resources: HashMap::new(),
+            memo: HashMap::new(),
+            steps: 0,
+            depth: 0,
+            doubts: 0,
+            secrets: Vec::new(),
+            errors: Vec::new(),
+        }
+    }
+
+    pub fn module(&self, id: ModuleId) -> &ModuleInstance {
+        &self.modules[id.0]
+    }
+
+    pub fn block(&self, id: BlockId) -> &BlockInstance {
+        &self.blocks[id.0]
+    }
+
+    /// The resource instance at an address that a hole names as its source.
+    pub fn resource_at(&self, address: &str) -> Option<BlockId> {
+        self.resources.get(address).copied()
+    }
+
+    fn memoized(
+        &mut self,
+        owner: Handle,
+        namespace: Namespace,
+        name: &str,
+        work: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let key = (owner, namespace, name.to_owned());
+        match self.memo.get(&key) {
+            Some(Some(result)) => return result.clone(),
+            Some(None) => {
+                return Err(Error::invalid(format!("`{name}` depends on itself")).uncatchable());
+            }
+            None => drop(self.memo.insert(key.clone(), None)),
+        }
+        let doubts = self.doubts;
+        let result = self.nested(work).map_err(Error::uncatchable);
+        self.doubts = doubts;
+        self.memo.insert(key, Some(result.clone()));
+        result
+    }
+
+    /// Runs `work` one level deeper, within the limits on depth and steps.
+    fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.spend(1)?;
+        if self.depth >= limits::EVALUATION_DEPTH {
+            let limit = limits::EVALUATION_DEPTH;
+            return Err(Error::refused(format!(
+                "expressions wait on one another past the limit of {limit} levels"
+            )));
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps = self.steps.saturating_add(steps);
+        if self.steps > limits::STEPS {
+            return Err(Error::refused(format!(
+                "evaluation is past the limit of {} steps",
+                limits::STEPS
+            )));
+        }
+        Ok(())
+    }
+
+    /// Pays for work that goes through the whole of each value.
+    fn spend_on<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Result<()> {
+        const BYTES_PER_STEP: usize = 8;
+        self.spend(values.into_iter().map(|value| value.measure().weight / BYTES_PER_STEP).sum())
+    }
+
+    /// Notes where a sensitive value is written, so that no snippet shows it.
+    fn conceal(&mut self, value: &Value) {
+        if let Some(text) = value.as_text() {
+            text.visit_pieces(&mut |piece| {
+                self.secrets.extend(piece.origin.filter(|_| piece.is_known()).cloned())
+            });
+        } else if value.is_known() {
+            self.secrets.extend(value.site.as_ref().map(|site| site.value.clone()));
+        }
+        value.children().for_each(|child| self.conceal(child));
+    }
+}

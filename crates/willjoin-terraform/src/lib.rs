@@ -1,0 +1,20 @@
+//! The Terraform and OpenTofu front end: from a folder of source to node groups and typed facts.
+//!
+//! Internal to willjoin. Only `willjoin-core` has a stable interface.
+
+mod config;
+mod eks;
+mod error;
+mod eval;
+mod functions;
+mod root;
+mod syntax;
+mod value;
+mod version;
+
+pub use config::variables::VariableArgument;
+pub use config::{Loader, is_configuration_file};
+pub use root::{RootModule, Settings};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,94 @@
+//! A root module with its variables' values, ready to be evaluated.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use willjoin_model::{Remark, path};
+
+use crate::config::variables::{self, RootValues, VariableArgument};
+use crate::config::{Loader, Manifest, Module};
+use crate::eval::{Evaluator, Hooks, Inputs};
+
+/// What Terraform would take from its command line and its environment.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub variables: Vec<VariableArgument>,
+    pub environment: BTreeMap<String, String>,
+    pub workspace: Option<String>,
+    /// Folders that `file()` and its kin may read in.
+    pub readable: Vec<String>,
+}
+
+pub struct RootModule {
+    module: Arc<Module>,
+    values: RootValues,
+    manifest: Manifest,
+    workspace: String,
+    readable: Vec<String>,
+}
+
+impl RootModule {
+    pub fn load(
+        loader: &mut Loader<'_>,
+        folder: &str,
+        settings: &Settings,
+    ) -> Result<Self, Vec<Remark>> {
+        let from_environment =
+            |name: &str| settings.environment.get(name).filter(|value| !value.is_empty()).cloned();
+        let data_folder = path::join(
+            folder,
+            &from_environment("TF_DATA_DIR").unwrap_or_else(|| ".terraform".to_owned()),
+        );
+        loader.add_data_folder(path::join(&data_folder, "modules"));
+        let module = loader.module(folder)?;
+        let selected = || {
+            Some(loader.read(&path::join(&data_folder, "environment")).ok()?.text.trim().to_owned())
+        };
+        let workspace = settings
+            .workspace
+            .clone()
+            .or_else(|| from_environment("TF_WORKSPACE"))
+            .or_else(selected);
+        Ok(Self {
+            values: variables::collect(loader, &module, settings).map_err(|error| vec![error])?,
+            manifest: Manifest::load(loader, &data_folder).map_err(|error| vec![error])?,
+            workspace: workspace
+                .filter(|name| !name.is_empty())
+                .unwrap_or_else(|| "default".to_owned()),
+            readable: settings
+                .readable
+                .iter()
+                .chain([&data_folder])
+                .map(|folder| loader.files.real_path(folder))
+                .collect(),
+            module,
+        })
+    }
+
+    pub fn folder(&self) -> &str {
+        &self.module.folder
+    }
+
+    /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
+    pub fn set_elsewhere(&self) -> &BTreeMap<String, String> {
+        &self.values.set_elsewhere
+    }
+
+    pub(crate) fn evaluator<'l, 'f>(
+        &self,
+        loader: &'l mut Loader<'f>,
+        withheld: Vec<String>,
+        hooks: Hooks,
+    ) -> Evaluator<'l, 'f> {
+        let inputs = Inputs {
+            root: self.module.clone(),
+            variables: self.values.given.clone(),
+            withheld,
+            manifest: self.manifest.clone(),
+            workspace: self.workspace.clone(),
+            readable: self.readable.clone(),
+            hooks,
+        };
+        Evaluator::new(loader, inputs)
+    }
+}

@@ -1,0 +1,417 @@
+//! Terraform's values, with holes, origins and sensitivity.
+
+mod compare;
+mod convert;
+mod number;
+mod types;
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+use willjoin_model::{Fill, Hole, Span, Text};
+
+pub use convert::unify_values;
+pub use number::Number;
+pub use types::Type;
+
+use crate::syntax::Site;
+
+pub type Entries = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub kind: Kind,
+    /// The last place in the user's own files that bound this value to a name.
+    pub site: Option<Arc<Site>>,
+    /// The whole value is secret. A string can also be secret piece by piece.
+    sensitive: bool,
+}
+
+/// Collections carry their element type, which an empty one could not show otherwise.
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Null(Type),
+    Bool(bool),
+    Number(Number),
+    String(Text),
+    Tuple(Measured<Vec<Value>>),
+    List(Type, Measured<Vec<Value>>),
+    /// Sorted and without repeats, so every element is known.
+    Set(Type, Measured<Vec<Value>>),
+    Object(Measured<Entries>),
+    Map(Type, Measured<Entries>),
+    /// A resource, a nested block or a module, whose attributes are evaluated when they are read.
+    Handle(Handle, Arc<Hole>),
+    /// Possibly null, unless the hole is filled.
+    Unknown(Type, Arc<Hole>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Handle {
+    Block(BlockId),
+    Module(ModuleId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BlockId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ModuleId(pub usize);
+
+/// A summary of all that a value holds, kept so that no check has to walk it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measure {
+    /// Roughly the bytes that the value would take if nothing in it were shared.
+    pub weight: usize,
+    pub depth: usize,
+    pub has_holes: bool,
+    pub has_secrets: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Measured<T>(Arc<(T, Measure)>);
+
+impl<T> Deref for Measured<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0.0
+    }
+}
+
+fn measure<'a>(values: impl Iterator<Item = (usize, &'a Value)>) -> Measure {
+    const SLOT_WEIGHT: usize = 8;
+    values.fold(Measure { depth: 1, ..Measure::default() }, |total, (key_weight, value)| {
+        let inner = value.measure();
+        Measure {
+            weight: total
+                .weight
+                .saturating_add(inner.weight)
+                .saturating_add(key_weight + SLOT_WEIGHT),
+            depth: total.depth.max(inner.depth + 1),
+            has_holes: total.has_holes || inner.has_holes,
+            has_secrets: total.has_secrets || inner.has_secrets,
+        }
+    })
+}
+
+impl From<Vec<Value>> for Measured<Vec<Value>> {
+    fn from(items: Vec<Value>) -> Self {
+        let measure = measure(items.iter().map(|item| (0, item)));
+        Self(Arc::new((items, measure)))
+    }
+}
+
+impl From<Entries> for Measured<Entries> {
+    fn from(entries: Entries) -> Self {
+        let measure = measure(entries.iter().map(|(key, value)| (key.len(), value)));
+        Self(Arc::new((entries, measure)))
+    }
+}
+
+impl Value {
+    pub fn null() -> Self {
+        Kind::Null(Type::Any).into()
+    }
+
+    pub fn unknown(hole: impl Into<Arc<Hole>>) -> Self {
+        Kind::Unknown(Type::Any, hole.into()).into()
+    }
+
+    /// A number as it is written, or a hole if it is too large or too fine to hold exactly.
+    pub fn numeral(text: &str) -> Self {
+        match Number::parse(text) {
+            Some(Some(number)) => number.into(),
+            _ => Kind::Unknown(Type::Number, Arc::new(Number::inexact())).into(),
+        }
+    }
+
+    pub fn tuple(items: Vec<Value>) -> Self {
+        Kind::Tuple(items.into()).into()
+    }
+
+    pub fn list(element: Type, items: Vec<Value>) -> Self {
+        Kind::List(element, items.into()).into()
+    }
+
+    pub fn strings(items: impl IntoIterator<Item = Text>) -> Self {
+        Self::list(Type::String, items.into_iter().map(Self::from).collect())
+    }
+
+    /// Unknown if an element is, since that one could equal any other.
+    pub fn set(element: Type, mut items: Vec<Value>) -> Self {
+        if items.len() > 1 && items.iter().any(|item| !item.is_known() && item.handle().is_none()) {
+            let hole = Self::hole_of("toset", &items);
+            return Kind::Unknown(Type::Set(element.into()), hole).into();
+        }
+        let secret = items.iter().any(Self::has_secrets);
+        items.sort_by(compare::set_order);
+        items.dedup_by(|a, b| a.equals(b) == Some(true));
+        Self::from(Kind::Set(element, items.into())).sensitive_if(secret)
+    }
+
+    pub fn object(entries: Entries) -> Self {
+        Kind::Object(entries.into()).into()
+    }
+
+    pub fn map(element: Type, entries: Entries) -> Self {
+        Kind::Map(element, entries.into()).into()
+    }
+
+    /// The same binding and secrecy, with other content.
+    pub fn with_kind(&self, kind: Kind) -> Self {
+        Self { kind, site: self.site.clone(), sensitive: self.sensitive }
+    }
+
+    /// Records a binding, unless it is in a downloaded module and the user's own is known.
+    pub fn bound_at(mut self, site: &Arc<Site>) -> Self {
+        if site.key.is_editable() {
+            self.site = Some(site.clone());
+        }
+        self
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.site.as_ref().map(|site| site.span())
+    }
+
+    /// The text of `key`, under which this value is held, pointing at where the key was written.
+    pub fn key_text(&self, key: &str) -> Text {
+        let origin = self.site.as_ref().map(|site| match site.key.source().strip_prefix('"') {
+            Some(inside) if inside.strip_suffix('"') == Some(key) => {
+                site.key.narrow(1..1 + key.len())
+            }
+            _ => site.key.clone(),
+        });
+        Text::written(key, origin)
+    }
+
+    pub fn measure(&self) -> Measure {
+        let measure = match &self.kind {
+            Kind::Tuple(items) | Kind::List(_, items) | Kind::Set(_, items) => items.0.1,
+            Kind::Object(entries) | Kind::Map(_, entries) => entries.0.1,
+            Kind::String(text) => Measure {
+                weight: text.weight(),
+                depth: text.layers(),
+                has_holes: text.known().is_none(),
+                has_secrets: text.is_sensitive(),
+            },
+            Kind::Handle(..) | Kind::Unknown(..) => {
+                Measure { has_holes: true, ..Measure::default() }
+            }
+            Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Measure::default(),
+        };
+        Measure { has_secrets: measure.has_secrets || self.sensitive, ..measure }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null(_))
+    }
+
+    /// Known in every part.
+    pub fn is_known(&self) -> bool {
+        !self.measure().has_holes
+    }
+
+    /// Unknown as a whole, as opposed to a string or a collection with holes in it.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.kind, Kind::Unknown(..))
+    }
+
+    /// Whether it could still turn out to be null.
+    pub fn may_be_null(&self) -> bool {
+        matches!(&self.kind, Kind::Unknown(_, hole) if !hole.filled)
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        self.measure().has_secrets
+    }
+
+    /// Secret as a whole, keys and length included.
+    pub fn is_sensitive(&self) -> bool {
+        self.sensitive || self.as_text().is_some_and(Text::is_sensitive)
+    }
+
+    pub fn sensitive_if(self, secret: bool) -> Self {
+        if secret && !self.sensitive { self.with_sensitivity(true) } else { self }
+    }
+
+    pub fn with_sensitivity(&self, sensitive: bool) -> Self {
+        let kind = match &self.kind {
+            Kind::String(text) => Kind::String(text.with_sensitivity(sensitive)),
+            _ => self.map_children(|child| child.with_sensitivity(sensitive)),
+        };
+        Self { kind, site: self.site.clone(), sensitive }
+    }
+
+    /// The same kind of collection, with each element replaced.
+    pub fn map_children(&self, mut change: impl FnMut(&Value) -> Value) -> Kind {
+        let mut items = |items: &[Value]| items.iter().map(&mut change).collect::<Vec<_>>().into();
+        match &self.kind {
+            Kind::Tuple(old) => Kind::Tuple(items(old)),
+            Kind::List(element, old) => Kind::List(element.clone(), items(old)),
+            Kind::Set(element, old) => Kind::Set(element.clone(), items(old)),
+            Kind::Object(old) | Kind::Map(_, old) => {
+                let entries: Entries =
+                    old.iter().map(|(key, value)| (key.clone(), change(value))).collect();
+                match &self.kind {
+                    Kind::Map(element, _) => Kind::Map(element.clone(), entries.into()),
+                    _ => Kind::Object(entries.into()),
+                }
+            }
+            other => other.clone(),
+        }
+    }
+
+    pub fn as_text(&self) -> Option<&Text> {
+        match &self.kind {
+            Kind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_text()?.known()
+    }
+
+    pub fn handle(&self) -> Option<Handle> {
+        match self.kind {
+            Kind::Handle(handle, _) => Some(handle),
+            _ => None,
+        }
+    }
+
+    /// The elements of a tuple, a list or a set.
+    pub fn items(&self) -> Option<&[Value]> {
+        match &self.kind {
+            Kind::Tuple(items) | Kind::List(_, items) | Kind::Set(_, items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// The entries of an object or a map.
+    pub fn entries(&self) -> Option<&Entries> {
+        match &self.kind {
+            Kind::Object(entries) | Kind::Map(_, entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Value> {
+        self.items()
+            .into_iter()
+            .flatten()
+            .chain(self.entries().into_iter().flat_map(Entries::values))
+    }
+
+    /// The keys and values that `for` and `dynamic` go through.
+    pub fn pairs(&self) -> Option<Vec<(Value, Value)>> {
+        let pairs: Vec<(Value, &Value)> = match &self.kind {
+            Kind::Set(_, items) => items.iter().map(|item| (item.clone(), item)).collect(),
+            Kind::Tuple(items) | Kind::List(_, items) => {
+                (0usize..).map(Value::from).zip(items.iter()).collect()
+            }
+            _ => self
+                .entries()?
+                .iter()
+                .map(|(key, value)| (value.key_text(key).into(), value))
+                .collect(),
+        };
+        Some(
+            pairs
+                .into_iter()
+                .map(|(key, value)| (key.sensitive_if(self.sensitive), value.clone()))
+                .collect(),
+        )
+    }
+
+    /// Every string in this value.
+    pub fn texts(&self) -> Vec<&Text> {
+        self.as_text().into_iter().chain(self.children().flat_map(Self::texts)).collect()
+    }
+
+    pub fn holes(&self) -> Vec<Arc<Hole>> {
+        match &self.kind {
+            _ if self.is_known() => Vec::new(),
+            Kind::String(text) => text.holes(),
+            Kind::Handle(_, hole) | Kind::Unknown(_, hole) => vec![hole.clone()],
+            _ => self.children().flat_map(Self::holes).collect(),
+        }
+    }
+
+    /// The hole for what `operation` makes of `operands`.
+    pub fn hole_of<'a>(
+        operation: &str,
+        operands: impl IntoIterator<Item = &'a Value>,
+    ) -> Arc<Hole> {
+        let operands: Vec<&Value> = operands.into_iter().collect();
+        let holes: Vec<_> = operands.iter().flat_map(|operand| operand.holes()).collect();
+        let is_written =
+            |text: &Text| text.pieces().any(|piece| !matches!(piece.fill, Fill::Hole(_)));
+        let swallows_text = holes.iter().any(|hole| hole.swallows_text)
+            || operands.iter().any(|operand| operand.texts().into_iter().any(is_written));
+        Arc::new(Hole { swallows_text, ..Hole::from_operands(operation, &holes) })
+    }
+
+    /// The unknown result of `operation` on `operands`.
+    pub fn derived<'a>(
+        result: Type,
+        operation: &str,
+        operands: impl IntoIterator<Item = &'a Value>,
+    ) -> Self {
+        Kind::Unknown(result, Self::hole_of(operation, operands)).into()
+    }
+
+    /// What to call this kind of value in a message.
+    pub fn describe(&self) -> &'static str {
+        if self.is_null() { "null" } else { self.ty().describe() }
+    }
+}
+
+impl From<Kind> for Value {
+    fn from(kind: Kind) -> Self {
+        Self { kind, site: None, sensitive: false }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(value: bool) -> Self {
+        Kind::Bool(value).into()
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Self {
+        Kind::Number(number).into()
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Number::from(count as i128).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Text::new(text).into()
+    }
+}
+
+/// Terraform keeps every string in Unicode's composed form.
+impl From<Text> for Value {
+    fn from(text: Text) -> Self {
+        if text.shape().is_ascii() || is_nfc(text.shape()) {
+            return Kind::String(text).into();
+        }
+        let composed = text.map_pieces(|piece| piece.nfc().collect(), Hole::clone);
+        match composed.known() {
+            Some(known) if !is_nfc(known) => {
+                Kind::String(composed.rewritten(&known.nfc().collect::<String>())).into()
+            }
+            _ => Kind::String(composed).into(),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Module versions, and Terraform's syntax for ranges of them.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u32, pub u32, pub u32);
+
+impl Version {
+    /// Takes `1.2.3`, `v1.2.3` and `1.2`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let parts = text.strip_prefix('v').unwrap_or(text).split('.').map(|part| part.parse().ok());
+        match parts.collect::<Option<Vec<u32>>>()?[..] {
+            [major] => Some(Self(major, 0, 0)),
+            [major, minor] => Some(Self(major, minor, 0)),
+            [major, minor, patch] => Some(Self(major, minor, patch)),
+            _ => None,
+        }
+    }
+
+    /// Whether this version is in a range such as `>= 19.2, < 21`. `None` if the range is malformed.
+    pub fn satisfies(self, range: &str) -> Option<bool> {
+        let mut all = true;
+        for clause in range.split(',').map(str::trim).filter(|clause| !clause.is_empty()) {
+            let written = clause.trim_start_matches(['<', '>', '=', '!', '~', ' ']);
+            let bound = Self::parse(written)?;
+            all &= match clause[..clause.len() - written.len()].trim() {
+                "" | "=" => self == bound,
+                "!=" => self != bound,
+                ">" => self > bound,
+                ">=" => self >= bound,
+                "<" => self < bound,
+                "<=" => self <= bound,
+                // Only the last part that is written may grow.
+                "~>" => {
+                    self >= bound
+                        && match written.matches('.').count() {
+                            0 => true,
+                            1 => self.0 == bound.0,
+                            _ => (self.0, self.1) == (bound.0, bound.1),
+                        }
+                }
+                _ => return None,
+            };
+        }
+        Some(all)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}", self.0, self.1, self.2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_ranges_as_terraform_does() {
+        let version = Version(20, 8, 4);
+        for range in
+            ["20.8.4", "v20.8.4", "= 20.8.4", "~> 20.0", "~>20.8.1", ">= 19, < 21", "!= 20.8.3", ""]
+        {
+            assert_eq!(version.satisfies(range), Some(true), "{range}");
+        }
+        for range in ["20.8", "~> 20.9", "~> 20.7.0", "~> 19.0", "> 20.8.4"] {
+            assert_eq!(version.satisfies(range), Some(false), "{range}");
+        }
+        assert_eq!(version.satisfies("latest"), None);
+    }
+}

@@ -1,0 +1,163 @@
+//! The command line's grammar.
+
+use std::ffi::OsString;
+
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use willjoin_core::Options;
+
+/// Tells you, before you apply, why an EKS node will not join its cluster.
+#[derive(Parser)]
+#[command(
+    name = "willjoin",
+    version,
+    after_help = "Exit status: 0 nothing found, 1 findings, 2 bad usage or input that cannot be read."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_enum, default_value = "auto", value_name = "WHEN")]
+    pub color: Color,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check the projects at and below the paths
+    Check(Check),
+    /// Print the user data that each node group gets
+    Render(Render),
+    /// List the rules
+    Rules {
+        #[arg(long, value_enum, default_value = "text")]
+        format: Format,
+    },
+    /// Explain a rule
+    Explain {
+        /// A rule's id, as `willjoin rules` lists it
+        rule: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// Folders to search for projects
+    #[arg(default_value = ".", value_name = "PATH")]
+    pub paths: Vec<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// The lowest severity that gives exit status 1
+    #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
+    pub fail_on: Threshold,
+    /// Also fail if a node group is unchecked, or if none is found
+    #[arg(long)]
+    pub fail_on_unchecked: bool,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+}
+
+#[derive(Args)]
+pub struct Render {
+    /// A folder to search for projects
+    #[arg(default_value = ".")]
+    pub path: String,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// Print only the group with this name or address, and nothing but its user data
+    #[arg(long, value_name = "NAME")]
+    pub group: Option<String>,
+    /// Print only this part of one group, counted from 1, with holes as words that a shell accepts
+    #[arg(long, value_name = "N", conflicts_with = "format", value_parser = clap::value_parser!(u32).range(1..))]
+    pub part: Option<u32>,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Evaluation")]
+pub struct Evaluation {
+    /// Give a root variable a value
+    #[arg(long, value_name = "NAME=VALUE")]
+    var: Vec<String>,
+    /// Load variables from a tfvars file
+    #[arg(long, value_name = "FILE")]
+    var_file: Vec<String>,
+    /// The value of terraform.workspace [default: TF_WORKSPACE, or the selected workspace]
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
+    /// The folder that file() may read in [default: the repository, or the working directory]
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<String>,
+    /// Leave .tofu files out, as Terraform does
+    #[arg(long)]
+    no_tofu: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Threshold {
+    Note,
+    Warning,
+    Error,
+    Never,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+pub fn parse(
+    arguments: impl IntoIterator<Item = OsString>,
+) -> Result<(Arguments, ArgMatches), clap::Error> {
+    let matches = Arguments::command().try_get_matches_from(arguments)?;
+    Ok((Arguments::from_arg_matches(&matches)?, matches))
+}
+
+/// The core takes `/` on every system.
+pub fn portable(path: &str) -> String {
+    if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
+}
+
+impl Evaluation {
+    pub fn options(
+        &self,
+        matches: &ArgMatches,
+        environment: Vec<(String, String)>,
+    ) -> Result<Options, String> {
+        let mut options = Options::default();
+        for (name, value) in environment.into_iter().filter(|(name, _)| name.starts_with("TF_")) {
+            options.env(name, value);
+        }
+        // `--var` and `--var-file` take effect in the order that they are written in.
+        let positions =
+            |id| matches.subcommand().and_then(|(_, own)| own.indices_of(id)).into_iter().flatten();
+        let values = positions("var").zip(&self.var).map(|(at, pair)| (at, false, pair));
+        let mut given: Vec<_> = values
+            .chain(positions("var_file").zip(&self.var_file).map(|(at, file)| (at, true, file)))
+            .collect();
+        given.sort();
+        for (_, is_file, argument) in given {
+            match (is_file, argument.split_once('=')) {
+                (true, _) => options.var_file(portable(argument)),
+                (false, Some((name, value))) => options.var(name, value),
+                // The argument is not repeated, since it may be a secret.
+                (false, None) => return Err("--var takes NAME=VALUE".to_owned()),
+            };
+        }
+        if let Some(workspace) = &self.workspace {
+            options.workspace(workspace);
+        }
+        if let Some(root) = &self.root {
+            options.root(portable(root));
+        }
+        options.ignore_tofu_files(self.no_tofu);
+        Ok(options)
+    }
+}

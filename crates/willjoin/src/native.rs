@@ -1,0 +1,123 @@
+//! The real disk, environment and terminal.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::Gitignore;
+use willjoin::Host;
+use willjoin_core::{Entry, EntryKind, FileError, Files};
+
+#[derive(Default)]
+pub struct Native {
+    gitignores: RefCell<HashMap<PathBuf, Gitignore>>,
+}
+
+fn file_error(error: io::Error) -> FileError {
+    match error.kind() {
+        io::ErrorKind::NotFound => FileError::NotFound,
+        kind => FileError::Unreadable(kind.to_string()),
+    }
+}
+
+/// Resolves links in as much of the path as exists.
+fn resolve(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let resolved = absolute.ancestors().find_map(|start| {
+        Some(fs::canonicalize(start).ok()?.join(absolute.strip_prefix(start).ok()?))
+    });
+    resolved.unwrap_or(absolute).components().collect()
+}
+
+impl Files for Native {
+    fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
+        let mut bytes = Vec::new();
+        fs::File::open(path)
+            .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+            .map_err(file_error)?;
+        Ok(bytes)
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder).map_err(file_error)? {
+            let entry = entry.map_err(file_error)?;
+            let file_type = entry.file_type().map_err(file_error)?;
+            // A broken link counts as a file, so that reading it says what is wrong.
+            let kind = match file_type.is_symlink() {
+                true => fs::metadata(entry.path())
+                    .map_or(Some(EntryKind::File), |target| kind_of(target.file_type())),
+                false => kind_of(file_type),
+            };
+            entries.extend(kind.map(|kind| Entry::new(entry.file_name().to_string_lossy(), kind)));
+        }
+        Ok(entries)
+    }
+
+    fn kind(&self, path: &str) -> Option<EntryKind> {
+        kind_of(fs::metadata(path).ok()?.file_type())
+    }
+
+    fn real_path(&self, path: &str) -> String {
+        let real = resolve(Path::new(path)).to_string_lossy().into_owned();
+        if cfg!(windows) { real.trim_start_matches(r"\\?\").replace('\\', "/") } else { real }
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        let path = resolve(Path::new(path));
+        let Some(depth) = path.ancestors().skip(1).position(|folder| folder.join(".git").exists())
+        else {
+            return false;
+        };
+        let mut cache = self.gitignores.borrow_mut();
+        for folder in path.ancestors().skip(1).take(depth + 1) {
+            let rules = cache
+                .entry(folder.to_owned())
+                .or_insert_with(|| Gitignore::new(folder.join(".gitignore")).0);
+            let verdict = rules.matched_path_or_any_parents(&path, path.is_dir());
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        false
+    }
+}
+
+/// Pipes and devices are left out, since reading one could block.
+fn kind_of(file_type: fs::FileType) -> Option<EntryKind> {
+    file_type
+        .is_dir()
+        .then_some(EntryKind::Folder)
+        .or(file_type.is_file().then_some(EntryKind::File))
+}
+
+impl Host for Native {
+    fn environment(&self) -> Vec<(String, String)> {
+        std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+            .collect()
+    }
+
+    fn is_terminal(&self) -> bool {
+        io::stdout().is_terminal()
+    }
+
+    fn wants_color(&self) -> bool {
+        anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+    }
+
+    fn print(&self, text: &str) -> Result<(), String> {
+        let mut stdout = anstream::AutoStream::always(io::stdout().lock());
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // A reader such as `head` may stop early.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.to_string()),
+            _ => Ok(()),
+        }
+    }
+
+    fn print_error(&self, text: &str) {
+        _ = io::stderr().write_all(text.as_bytes());
+    }
+}

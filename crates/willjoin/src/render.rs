@@ -1,0 +1,71 @@
+//! `willjoin render`.
+
+use willjoin_core::{Options, RenderedGroup, UserDataState, printable};
+
+use crate::arguments::{Format, Render, portable};
+use crate::{EXIT_BAD_INPUT, Host, Output, json};
+
+pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Output, String> {
+    let mut rendering = willjoin_core::render(host, &[portable(&command.path)], options);
+    let status = if rendering.errors.is_empty() { 0 } else { EXIT_BAD_INPUT };
+    if command.format == Format::Text {
+        for error in &rendering.errors {
+            let place = error
+                .location
+                .as_ref()
+                .map(|location| format!("\n  --> {location}"))
+                .unwrap_or_default();
+            host.print_error(&printable(&format!("error: {}{place}\n", error.message)));
+        }
+    }
+    let all = names(&rendering.node_groups);
+    if let Some(wanted) = &command.group {
+        rendering.node_groups.retain(|group| group.name == *wanted || group.address == *wanted);
+        if rendering.node_groups.is_empty() {
+            return Err(format!("no node group is called `{wanted}`{all}"));
+        }
+    }
+    let text = match (&rendering.node_groups[..], command.part) {
+        _ if command.format == Format::Json => return Ok((json(&rendering)?, status)),
+        ([], None) => "No node group found.\n".to_owned(),
+        (groups, None) if command.group.is_none() => {
+            groups.iter().map(with_heading).collect::<Vec<_>>().join("\n")
+        }
+        ([only], part) => bare(only, part)?,
+        ([], Some(_)) => return Err("no node group found".to_owned()),
+        (groups, _) => return Err(format!("name one node group with --group{}", names(groups))),
+    };
+    // A pipe gets the exact bytes, and a terminal nothing that could steer it.
+    Ok((if host.is_terminal() { printable(&text) } else { text }, status))
+}
+
+fn names(groups: &[RenderedGroup]) -> String {
+    groups.iter().map(|group| format!("\n  {}  {}", group.name, group.address)).collect()
+}
+
+fn with_heading(group: &RenderedGroup) -> String {
+    let body = match (&group.user_data, &group.reason) {
+        (_, Some(reason)) => format!("(unknown: {reason})"),
+        (Some(text), None) => text.clone(),
+        (None, None) => "(no user data)".to_owned(),
+    };
+    let project =
+        if group.project == "." { String::new() } else { format!(" in {}", group.project) };
+    format!(
+        "==> {}{project} ({}) <==\n{}\n",
+        group.name,
+        group.address,
+        body.strip_suffix('\n').unwrap_or(&body)
+    )
+}
+
+fn bare(group: &RenderedGroup, part: Option<u32>) -> Result<String, String> {
+    if let (UserDataState::Unknown, Some(reason)) = (group.state, &group.reason) {
+        return Err(format!("the user data of {} is unknown: {reason}", group.name));
+    }
+    let Some(number) = part else { return Ok(group.user_data.clone().unwrap_or_default()) };
+    let found = group.parts.get(number as usize - 1).map(|part| part.text.clone());
+    found.ok_or_else(|| {
+        format!("{} has no part {number}: its user data has {}", group.name, group.parts.len())
+    })
+}

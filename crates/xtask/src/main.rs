@@ -1,0 +1,91 @@
+//! Development tasks: `cargo xtask --help`.
+
+#![expect(clippy::print_stderr)]
+
+mod docs;
+mod module_names;
+mod tools;
+mod wasm;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+enum Task {
+    /// Install the tools that the tests need, then run the lints and every test
+    Test,
+    /// Install the tools that the tests need into target/tools
+    Setup,
+    /// Build the core for wasm32-unknown-unknown, and fail if it has any import
+    Wasm,
+    /// Write docs/rules.md from the rules' own explanations
+    Docs {
+        /// Fail if the file is out of date, and write nothing
+        #[arg(long)]
+        check: bool,
+    },
+    /// Write the table of input and key names of terraform-aws-modules/eks, release by release
+    ModuleNames {
+        /// A git clone of terraform-aws-modules/terraform-aws-eks, with its tags
+        clone: PathBuf,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Test => test(),
+        Task::Setup => tools::install_test_tools(),
+        Task::Wasm => wasm::check_imports(),
+        Task::Docs { check } => docs::generate(check),
+        Task::ModuleNames { clone } => module_names::generate(&clone),
+    }
+}
+
+fn test() -> Result<()> {
+    tools::install_test_tools()?;
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    run(cargo().args([
+        "clippy",
+        "--workspace",
+        "--all-targets",
+        "--locked",
+        "--",
+        "-D",
+        "warnings",
+    ]))?;
+    docs::generate(true)?;
+    wasm::check_imports()?;
+    run(cargo().args(["test", "--workspace", "--locked"]))
+}
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap_or(Path::new("."))
+}
+
+fn cargo() -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(repository());
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    eprintln!("xtask: {command:?}");
+    let status =
+        command.status().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(status.success(), "{command:?} failed with {status}");
+    Ok(())
+}
+
+fn output(command: &mut Command) -> Result<String> {
+    let output =
+        command.output().with_context(|| format!("cannot start {:?}", command.get_program()))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

@@ -1,0 +1,136 @@
+//! Reads, from each release of terraform-aws-modules/eks, the names that it accepts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use regex_lite::Regex;
+
+use crate::{output, repository};
+
+const TABLE: &str = "crates/willjoin-terraform/src/eks/module/names.txt";
+const OLDEST_MAJOR: u32 = 12;
+
+/// Where a release keeps the names of one scope.
+struct Place {
+    scope: &'static str,
+    /// A git pathspec.
+    files: &'static str,
+    /// The start of the block to look in, up to its closing brace, or nothing for whole files.
+    within: &'static str,
+    /// Each match has one group that takes part, and that is the name.
+    pattern: &'static str,
+}
+
+const fn place(
+    scope: &'static str,
+    files: &'static str,
+    within: &'static str,
+    pattern: &'static str,
+) -> Place {
+    Place { scope, files, within, pattern }
+}
+
+const VARIABLE: &str = r#"(?m)^variable "(\w+)""#;
+const GROUP_KEY: &str =
+    r#"\b(?:each\.value|v|var\.node_groups\[each\.key\])(?:\.(\w+)|\["(\w+)"\]|,\s*"(\w+)")"#;
+const PLACES: &[Place] = &[
+    place("root", "variables.tf", "", VARIABLE),
+    place("eks-managed-node-group", "modules/eks-managed-node-group/variables.tf", "", VARIABLE),
+    place("self-managed-node-group", "modules/self-managed-node-group/variables.tf", "", VARIABLE),
+    place(
+        "eks_managed_node_groups",
+        "node_groups.tf",
+        "module \"eks_managed_node_group\" {",
+        GROUP_KEY,
+    ),
+    place(
+        "self_managed_node_groups",
+        "node_groups.tf",
+        "module \"self_managed_node_group\" {",
+        GROUP_KEY,
+    ),
+    place(
+        "eks_managed_node_group_defaults",
+        "node_groups.tf",
+        "",
+        r"var\.eks_managed_node_group_defaults\.(\w+)",
+    ),
+    place(
+        "self_managed_node_group_defaults",
+        "node_groups.tf",
+        "",
+        r"var\.self_managed_node_group_defaults\.(\w+)",
+    ),
+    place("node_groups", "modules/node_groups/*.tf", "", GROUP_KEY),
+    place(
+        "worker_groups",
+        "local*.tf",
+        "  workers_group_defaults_defaults = {",
+        r"(?m)^    (\w+) +=",
+    ),
+    place("worker_groups", "workers*.tf", "", r#"var\.worker_groups\w*\[[\w.]+\],\s*"(\w+)""#),
+    place(
+        "ami_types",
+        "modules/_user_data/main.tf",
+        "",
+        r"(?m)^ +((?:AL2|BOTTLEROCKET|WINDOWS|CUSTOM)\w*) +=",
+    ),
+];
+
+pub fn generate(clone: &Path) -> Result<()> {
+    let git = |arguments: &[&str]| output(Command::new("git").arg("-C").arg(clone).args(arguments));
+    let tags = git(&["tag", "--list", "v*", "--sort=version:refname"])?;
+    let is_release = |version: &&str| {
+        let parts: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
+        matches!(parts[..], [Ok(major), Ok(_), Ok(_)] if major >= OLDEST_MAJOR)
+    };
+    let releases: Vec<&str> = tags.lines().map(|tag| &tag[1..]).filter(is_release).collect();
+    ensure!(!releases.is_empty(), "{} has no release tags", clone.display());
+
+    let mut table = String::from(
+        "# Written by `cargo xtask module-names`. Lines: `release VERSION COMMIT`, or `SCOPE RELEASES NAME...`.\n",
+    );
+    let mut present: BTreeMap<(&str, String), BTreeSet<usize>> = BTreeMap::new();
+    for (index, release) in releases.iter().enumerate() {
+        let commit = git(&["rev-parse", &format!("v{release}^{{commit}}")])?;
+        writeln!(table, "release {release} {}", &commit[..12])?;
+        for place in PLACES {
+            // `git grep` fails where a release does not have the files.
+            let text = git(&["grep", "-h", "-v", "^ *#", commit.trim(), "--", place.files])
+                .unwrap_or_default();
+            for found in Regex::new(place.pattern)?.captures_iter(section(&text, place.within)) {
+                let names = found.iter().skip(1).flatten().map(|name| name.as_str().to_owned());
+                names.for_each(|name| {
+                    _ = present.entry((place.scope, name)).or_default().insert(index)
+                });
+            }
+        }
+    }
+
+    let mut lines: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
+    for ((scope, name), indexes) in present {
+        let indexes = Vec::from_iter(indexes);
+        let runs = indexes.chunk_by(|a, b| a + 1 == *b);
+        let ranges: Vec<_> = runs
+            .map(|run| format!("{}-{}", releases[run[0]], releases[run[run.len() - 1]]))
+            .collect();
+        lines.entry((scope, ranges.join(","))).or_default().push(name);
+    }
+    for ((scope, ranges), names) in lines {
+        writeln!(table, "{scope} {ranges} {}", names.join(" "))?;
+    }
+    Ok(fs::write(repository().join(TABLE), table)?)
+}
+
+fn section<'a>(text: &'a str, start: &str) -> &'a str {
+    if start.is_empty() {
+        return text;
+    }
+    let indent = &start[..start.len() - start.trim_start().len()];
+    let after = text.split_once(start).map_or("", |(_, after)| after);
+    after.split(&format!("\n{indent}}}")).next().unwrap_or_default()
+}
