@@ -174,7 +174,7 @@ impl<'a> Workspace<'a> {
         let root = reading.root.as_ref()?;
         let file = root.set_elsewhere().values().next()?;
         let assumption = format!(
-            "variables keep their defaults, although {file} sets some; load it with --var-file"
+            "variables keep their defaults, although {file} may set them; load it with --var-file"
         );
         Some((
             root.survey(&mut self.loader, root.set_elsewhere().keys().cloned().collect()),

@@ -159,10 +159,17 @@ pub struct InputError {
 }
 
 /// Converts remarks in order, leaving out repeats.
-pub(crate) fn from_remarks<T>(remarks: Vec<Remark>, make: fn(String, Option<Location>) -> T) -> Vec<T> {
+pub(crate) fn from_remarks<T>(
+    remarks: Vec<Remark>,
+    make: fn(String, Option<Location>) -> T,
+) -> Vec<T> {
     let mut seen = BTreeSet::new();
-    let located = remarks.into_iter().map(|remark| (remark.message, remark.span.as_ref().map(Location::of)));
-    located.filter(|item| seen.insert(item.clone())).map(|(message, location)| make(message, location)).collect()
+    let located =
+        remarks.into_iter().map(|remark| (remark.message, remark.span.as_ref().map(Location::of)));
+    located
+        .filter(|item| seen.insert(item.clone()))
+        .map(|(message, location)| make(message, location))
+        .collect()
 }
 
 impl fmt::Display for Severity {

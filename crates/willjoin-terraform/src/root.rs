@@ -74,6 +74,16 @@ impl RootModule {
         &self.values.set_elsewhere
     }
 
+    pub(crate) fn unread_files(&self) -> Vec<Remark> {
+        let remark = |file| {
+            Remark::new(
+                format!("{file} is encrypted with git-crypt, so its values were not used"),
+                None,
+            )
+        };
+        self.values.encrypted.iter().map(remark).collect()
+    }
+
     pub(crate) fn evaluator<'l, 'f>(
         &self,
         loader: &'l mut Loader<'f>,

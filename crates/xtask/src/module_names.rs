@@ -57,13 +57,13 @@ const PLACES: &[Place] = &[
         "eks_managed_node_group_defaults",
         "node_groups.tf",
         "",
-        r"var\.eks_managed_node_group_defaults\.(\w+)",
+        r#"var\.eks_managed_node_group_defaults(?:\.(\w+)|,\s*"(\w+)")"#,
     ),
     place(
         "self_managed_node_group_defaults",
         "node_groups.tf",
         "",
-        r"var\.self_managed_node_group_defaults\.(\w+)",
+        r#"var\.self_managed_node_group_defaults(?:\.(\w+)|,\s*"(\w+)")"#,
     ),
     place("node_groups", "modules/node_groups/*.tf", "", GROUP_KEY),
     place(

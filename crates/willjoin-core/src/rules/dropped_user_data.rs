@@ -86,7 +86,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         });
         draft
             .related(elsewhere.map(|text| text.first_line()), "this text is lost")
-            .related(input.decided_at.clone(), "this decides so").assuming(input.assumes.clone())
+            .related(input.decided_at.clone(), "this decides so")
+            .assuming(input.assumes.clone())
             .help(&input.if_dropped.cure)
     };
     inputs.iter().filter(is_dropped).map(draft).collect()

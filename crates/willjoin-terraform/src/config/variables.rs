@@ -22,6 +22,8 @@ pub struct RootValues {
     pub given: BTreeMap<String, Arc<Attribute>>,
     /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
     pub set_elsewhere: BTreeMap<String, String>,
+    /// Files that git-crypt has not unlocked.
+    pub encrypted: Vec<String>,
 }
 
 /// Folders that commonly hold one tfvars file for each environment are this far below a project.
@@ -52,9 +54,14 @@ pub fn collect(
         })
     });
 
-    let (mut given, mut loaded) = (BTreeMap::new(), BTreeSet::new());
+    let (mut given, mut loaded, mut encrypted) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
     for argument in environment.chain(files).chain(settings.variables.iter().cloned()) {
         match argument {
+            VariableArgument::File(file)
+                if loader.bytes(&file).is_ok_and(|bytes| bytes.starts_with(b"\0GITCRYPT")) =>
+            {
+                encrypted.push(file);
+            }
             VariableArgument::File(file) => {
                 let file = path::clean(&file);
                 let body = loader.body(&file, syntax::json::parse_variables)?.tree;
@@ -88,7 +95,15 @@ pub fn collect(
             }
         }
     }
-    Ok(RootValues { given, set_elsewhere })
+    for (name, file) in module
+        .variables
+        .keys()
+        .filter(|name| !given.contains_key(*name))
+        .zip(encrypted.iter().cycle())
+    {
+        set_elsewhere.insert(name.clone(), file.clone());
+    }
+    Ok(RootValues { given, set_elsewhere, encrypted })
 }
 
 fn find_variable_files(loader: &Loader<'_>, folder: &str, depth: usize, found: &mut Vec<String>) {

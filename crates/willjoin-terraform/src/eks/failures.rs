@@ -118,14 +118,17 @@ fn undefined_faults(
 ) -> Vec<Fault> {
     let handed_over =
         call.or_else(|| undefined.template.as_ref()?.span()).filter(|_| undefined.given.is_some());
-    let mut faults = Vec::new();
-    for written in &undefined.shell_expansions {
-        let span = written.span().unwrap_or_else(|| fallback.clone());
-        faults.push(Fault::new(FaultKind::ShellExpansion { written: written.clone() }, span));
-    }
+    let mut faults: Vec<Fault> = undefined
+        .shell_expansions
+        .iter()
+        .map(|written| shell_expansion(written, fallback))
+        .collect();
     for (name, span) in &undefined.names {
         let kind = match (&undefined.given, shell_variable(name, span, undefined)) {
-            (_, Some(written)) => FaultKind::ShellExpansion { written },
+            (_, Some(written)) => {
+                faults.push(shell_expansion(&written, fallback));
+                continue;
+            }
             (Some(given), None) => {
                 let advice = match CONFIGURATION_ROOTS.contains(&name.as_str()) && advice.is_none()
                 {
@@ -154,6 +157,13 @@ fn undefined_faults(
         );
     }
     faults
+}
+
+pub fn shell_expansion(written: &Text, fallback: &Span) -> Fault {
+    Fault::new(
+        FaultKind::ShellExpansion { written: written.clone() },
+        written.span().unwrap_or_else(|| fallback.clone()),
+    )
 }
 
 /// The whole `${name}`, if it is more likely the shell's variable than one that Terraform should fill.

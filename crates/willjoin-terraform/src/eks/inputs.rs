@@ -55,7 +55,8 @@ impl Survey<'_, '_> {
                         ),
                         "see in the module which OS or switch this input needs, or remove it",
                     ),
-                    decided_at: None, assumes: assumes.clone(),
+                    decided_at: None,
+                    assumes: assumes.clone(),
                 });
             }
         }

@@ -3,13 +3,14 @@
 mod failures;
 mod image;
 mod inputs;
+mod label;
 mod launch;
 mod module;
 mod resources;
 
 use std::sync::Arc;
 
-use willjoin_model::{Fault, FaultKind, NodeGroup, Project, Remark, Span, Text};
+use willjoin_model::{NodeGroup, Project, Remark, Span, Text};
 
 use crate::RootModule;
 use crate::config::{Loader, Module};
@@ -18,7 +19,15 @@ use crate::eval::{Evaluator, Hooks, ROOT};
 use crate::syntax::ExprKind;
 use crate::value::{BlockId, Handle, ModuleId, Value};
 
-pub(crate) const HOOKS: Hooks = Hooks { absent_output: module::output, computed_attribute };
+pub(crate) const HOOKS: Hooks = Hooks { absent_output, computed_attribute };
+
+fn absent_output(
+    evaluator: &mut Evaluator<'_, '_>,
+    id: ModuleId,
+    name: &str,
+) -> Option<Result<Value>> {
+    module::output(evaluator, id, name).or_else(|| label::output(evaluator, id, name))
+}
 
 /// A cluster's id is its name.
 fn computed_attribute(
@@ -35,7 +44,11 @@ impl RootModule {
     /// Evaluates as much as the node groups need. `withheld` variables count as unknown.
     pub fn survey(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
         let evaluator = self.evaluator(loader, withheld, HOOKS);
-        let project = Project { path: self.folder().to_owned(), ..Project::default() };
+        let project = Project {
+            path: self.folder().to_owned(),
+            unchecked: self.unread_files(),
+            ..Project::default()
+        };
         let mut survey = Survey { evaluator, project, found: Found::default() };
         survey.visit(ROOT);
         survey.finish()
@@ -168,7 +181,7 @@ impl Survey<'_, '_> {
     /// Terraform cannot parse the file at all, so this does not wait for evaluation to reach it.
     fn report_shell_expansion(&mut self, written: &Text) {
         let Some(span) = written.span() else { return };
-        let mut fault = Fault::new(FaultKind::ShellExpansion { written: written.clone() }, span);
+        let mut fault = failures::shell_expansion(written, &span);
         fault.groups = self.project.groups.iter().map(|group| group.address.clone()).collect();
         self.project.faults.push(fault);
     }

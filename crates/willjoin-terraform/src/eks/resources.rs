@@ -63,7 +63,14 @@ impl Survey<'_, '_> {
             .into_iter()
             .find_map(|name| self.optional(&resource, name)?.to_text().ok());
         let block = self.evaluator.block(id);
-        let label = || block.block.labels.last().cloned().unwrap_or_default();
+        let label = || {
+            block
+                .address
+                .rsplit_once(&format!("{}.", block.kind))
+                .map_or("", |(_, label)| label)
+                .to_owned()
+        };
+        let name = name.filter(|name| name.known().is_some());
         let name = name.map_or_else(label, |name| name.quote().trim_end_matches('-').to_owned());
         let declared = self.editable_place(block.module, &block.block.header);
         Draft::new(NodeGroup {

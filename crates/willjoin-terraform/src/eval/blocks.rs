@@ -133,11 +133,7 @@ impl Evaluator<'_, '_> {
     }
 
     /// The body that a nested block repeats and the scope of each repeat, or else an unknown value.
-    fn repetitions(
-        &mut self,
-        block: &Arc<Block>,
-        scope: &Scope,
-    ) -> Result<Result<Repeats, Value>> {
+    fn repetitions(&mut self, block: &Arc<Block>, scope: &Scope) -> Result<Result<Repeats, Value>> {
         if block.kind != "dynamic" {
             return Ok(Ok((block.clone(), vec![scope.clone()])));
         }

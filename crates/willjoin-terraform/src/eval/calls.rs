@@ -1,7 +1,5 @@
 //! Function calls, and the functions that take expressions in place of values.
 
-
-
 use willjoin_model::{HOLE, Hole, Span};
 
 use super::constraints::Constraint;
@@ -62,12 +60,18 @@ impl Evaluator<'_, '_> {
         let (result, stopped) = match functions::call(name, &values).transpose()? {
             Some(Applied { value, stopped }) => (value, stopped),
             None => {
-                let value = self.call_on_files(name, &values, scope).unwrap_or_else(|| Ok(unsupported(name)))?;
-                let is_one_hole = value.as_text().is_some_and(|text| text.shape().chars().eq([HOLE]));
+                let value = self
+                    .call_on_files(name, &values, scope)
+                    .unwrap_or_else(|| Ok(unsupported(name)))?;
+                let is_one_hole =
+                    value.as_text().is_some_and(|text| text.shape().chars().eq([HOLE]));
                 (value, is_one_hole)
             }
         };
-        if !matches!(name, "lookup" | "element" | "length" | "coalesce" | "coalescelist" | "contains") {
+        if !matches!(
+            name,
+            "lookup" | "element" | "length" | "coalesce" | "coalescelist" | "contains"
+        ) {
             self.spend_on(values.iter().chain([&result]))?;
         }
         self.doubts += usize::from(stopped || result.may_be_null());
@@ -90,8 +94,10 @@ impl Evaluator<'_, '_> {
         Ok(match self.trial(argument, scope)? {
             Trial::Failed => false.into(),
             Trial::Open(value) if !value.is_known() => Value::derived(Type::Bool, "can", [&value]),
-            Trial::Passed(value) if value.may_be_null() => Value::derived(Type::Bool, "can", [&value]),
-Trial::Open(_) | Trial::Passed(_) => true.into(),
+            Trial::Passed(value) if value.may_be_null() => {
+                Value::derived(Type::Bool, "can", [&value])
+            }
+            Trial::Open(_) | Trial::Passed(_) => true.into(),
         })
     }
 
@@ -100,9 +106,7 @@ Trial::Open(_) | Trial::Passed(_) => true.into(),
         for argument in arguments {
             match self.trial(argument, scope)? {
                 Trial::Failed => {}
-                Trial::Open(value) if !value.is_known()  => {
-                    candidates.push(value)
-                }
+                Trial::Open(value) if !value.is_known() => candidates.push(value),
                 Trial::Open(value) | Trial::Passed(value) if candidates.is_empty() => {
                     return Ok(value);
                 }

@@ -20,7 +20,7 @@ pub struct ModuleInstance {
     pub address: String,
     /// Its key in `modules.json`.
     key: String,
-    
+
     pub source: Source,
     /// The `module` block, and the scope of its arguments.
     pub call: Option<(Arc<Block>, Scope)>,

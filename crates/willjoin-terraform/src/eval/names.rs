@@ -70,7 +70,10 @@ impl Evaluator<'_, '_> {
             ("path", "cwd") => project,
             ("terraform" | "tofu", "workspace") => self.inputs.workspace.clone(),
             ("terraform", "applying") => {
-                return Ok(Value::unknown(Hole::input("terraform.applying", "it changes at apply")));
+                return Ok(Value::unknown(Hole::input(
+                    "terraform.applying",
+                    "it changes at apply",
+                )));
             }
             _ => return Err(undeclared(&format!("{root}.{name}"))),
         };

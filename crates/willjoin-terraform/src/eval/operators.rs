@@ -65,8 +65,9 @@ impl Evaluator<'_, '_> {
             match self.attempt(operand, scope)? {
                 Ok(value) => {
                     secret |= value.is_sensitive();
-                    let truth = if value.is_null() && !settles { Some(false) } else { value.to_bool()? };
-match truth {
+                    let truth =
+                        if value.is_null() && !settles { Some(false) } else { value.to_bool()? };
+                    match truth {
                         Some(known) if known == settles => {
                             return Ok(Value::from(known).sensitive_if(secret));
                         }

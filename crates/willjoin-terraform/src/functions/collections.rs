@@ -44,7 +44,9 @@ pub fn chunklist(args: &Args<'_>) -> Outcome {
 pub fn coalesce(args: &Args<'_>) -> Outcome {
     let mut values: Vec<Value> = (0..args.len()).map(|index| args.unread(index).clone()).collect();
     // Beside an untyped null, Terraform leaves collections as they are.
-    if values.iter().all(|value| value.ty() != Type::Any) || values.iter().any(|value| value.ty().is_primitive()) {
+    if values.iter().all(|value| value.ty() != Type::Any)
+        || values.iter().any(|value| value.ty().is_primitive())
+    {
         values = unify_values(values)?.1;
     }
     let is_blank = |value: &Value| value.is_null() || value.as_text().is_some_and(Text::is_empty);
@@ -58,7 +60,9 @@ pub fn coalesce(args: &Args<'_>) -> Outcome {
 
 pub fn coalescelist(args: &Args<'_>) -> Outcome {
     for index in 0..args.len() {
-        if !matches!(args.value(index).kind, Kind::Null(Type::List(_))) && !args.sequence(index)?.is_empty() {
+        if !matches!(args.value(index).kind, Kind::Null(Type::List(_)))
+            && !args.sequence(index)?.is_empty()
+        {
             return Ok(args.value(index).clone());
         }
     }

@@ -45,7 +45,8 @@ pub struct Applied {
 }
 
 struct Signature {
-    arity: RangeInclusive<usize>, gives: Gives,
+    arity: RangeInclusive<usize>,
+    gives: Gives,
 }
 
 impl Signature {
@@ -54,14 +55,15 @@ impl Signature {
         &self,
         name: &str,
         values: &[Value],
-        body: impl FnOnce(&Args<'_>) -> Outcome) -> Result<Applied> {
+        body: impl FnOnce(&Args<'_>) -> Outcome,
+    ) -> Result<Applied> {
         if !self.arity.contains(&values.len()) {
             return Err(Error::invalid(format!("`{name}` cannot take {} arguments", values.len())));
         }
         let args = Args::new(values);
         let outcome = body(&args);
-let stopped = matches!(outcome, Err(Stop::Unknown));
-let result = match outcome {
+        let stopped = matches!(outcome, Err(Stop::Unknown));
+        let result = match outcome {
             Ok(value) => value,
             Err(Stop::Error(error)) => return Err(error),
             Err(Stop::Unknown) => match self.gives {

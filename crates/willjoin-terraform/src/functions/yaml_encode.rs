@@ -16,7 +16,7 @@ pub fn yamlencode(args: &Args<'_>) -> Outcome {
     if writer.column > 0 {
         writer.put("\n");
     }
-    if  matches!(value.kind, Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
+    if matches!(value.kind, Kind::Null(_) | Kind::Bool(_) | Kind::Number(_)) {
         writer.put("...\n");
     }
     Ok(writer.out.finish().into())
@@ -34,7 +34,6 @@ enum Place {
 struct Writer {
     out: TextBuilder,
     column: usize,
-    
 }
 
 fn is_printable(c: char) -> bool {

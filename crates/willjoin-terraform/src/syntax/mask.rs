@@ -28,6 +28,13 @@ pub struct Masked {
 
 impl Masked {
     pub fn new(source: &str, mode: Mode) -> Result<Self, MaskError> {
+        if let Some(at) = source.find('\r').filter(|_| mode == Mode::Body && !source.contains('\n'))
+        {
+            return Err(MaskError {
+                at,
+                message: "its lines end in a bare carriage return; save it with LF or CRLF line ends",
+            });
+        }
         let (out, shell_expansions) = (source.as_bytes().to_vec(), Vec::new());
         let mut scanner = Scanner { source, at: 0, out, open: Vec::new(), shell_expansions };
         if mode != Mode::Template && source.starts_with('\u{feff}') {
@@ -150,7 +157,7 @@ impl<'a> Scanner<'a> {
             }
             [b'{', ..] => self.enter(Context::Lines, 1),
             [b')' | b']' | b'}', ..] => self.leave(),
-            [b'<', b'<', ..] => self.open_heredoc(),
+            [b'<', b'<', ..] => self.open_heredoc()?,
             _ => self.at += 1,
         }
         Ok(())
@@ -167,19 +174,25 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn open_heredoc(&mut self) {
+    fn open_heredoc(&mut self) -> Result<(), MaskError> {
         let after = &self.source[self.at + 2..];
         let after = after.strip_prefix('-').unwrap_or(after);
         let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
         let (marker, after) = after.split_at(after.find(|c| !is_name(c)).unwrap_or(after.len()));
         let body = after.strip_prefix('\n').or_else(|| after.strip_prefix("\r\n"));
-        let Some(body) = body.filter(|_| !marker.is_empty()) else { return self.at += 2 };
+        let Some(body) = body.filter(|_| !marker.is_empty()) else {
+            return Err(MaskError {
+                at: self.at,
+                message: "a heredoc's marker must be followed by a line end, with no space before it",
+            });
+        };
         let start = self.at;
         self.enter(Context::Heredoc { marker }, self.source.len() - body.len() - start);
         if self.close_heredoc(marker) {
             self.out[start..self.at].fill(b' ');
             self.out[start..start + 2].fill(b'"');
         }
+        Ok(())
     }
 
     /// At the start of a heredoc's line: closes the heredoc if that line is its marker.

@@ -9,7 +9,7 @@ pub struct Reference<'a> {
     pub root: &'a str,
     pub path: Vec<&'a str>,
     pub span: &'a Span,
-    /// It only decides something, in a condition or an index, and is no part of the result.
+    /// It only decides something, in a condition, an index or a path, and is no part of the result.
     pub only_decides: bool,
 }
 
@@ -131,7 +131,12 @@ impl<'a> Walk<'a, '_> {
                 }
                 self.steps(steps);
             }
-            ExprKind::Call(call) => call.arguments.iter().for_each(|argument| self.expr(argument)),
+            ExprKind::Call(call) => {
+                // A path only picks the file whose text is used.
+                let paths = usize::from(call.name.contains("file")).min(call.arguments.len());
+                call.arguments[..paths].iter().for_each(|path| self.deciding(path));
+                call.arguments[paths..].iter().for_each(|argument| self.expr(argument));
+            }
             ExprKind::Unary(_, operand) => self.deciding(operand),
             ExprKind::Binary(_, operands) => {
                 operands.iter().for_each(|operand| self.deciding(operand))

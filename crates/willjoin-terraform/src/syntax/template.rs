@@ -105,7 +105,9 @@ fn flatten(lowering: &Lowering<'_>, element: &Element, form: Form, tokens: &mut 
 fn scanned(line: Text) -> Vec<Text> {
     let bare = line.shape().trim_end_matches(['\r', '\n']);
     match bare.as_bytes() {
-        [.., b'$' | b'%', b' ' | b'\t'] if bare.len() < line.len() => vec![line.narrow(bare), line.slice(bare.len()..line.len())],
+        [.., b'$' | b'%', b' ' | b'\t'] if bare.len() < line.len() => {
+            vec![line.narrow(bare), line.slice(bare.len()..line.len())]
+        }
         _ => vec![line],
     }
 }

@@ -18,7 +18,10 @@ fn agree(program: &str, files: &[(&str, &str)], settings: Settings) {
 #[test]
 fn variables_take_values_in_terraform_s_order() {
     let names = ["a", "b", "c", "d", "e", "f", "g", "h"];
-    let declarations: String = names.iter().map(|name| format!("variable \"{name}\" {{ default = \"default\" }}\n")).collect();
+    let declarations: String = names
+        .iter()
+        .map(|name| format!("variable \"{name}\" {{ default = \"default\" }}\n"))
+        .collect();
     let main = declarations
         + r#"
         variable "list"   { type = list(number) }
@@ -26,12 +29,25 @@ fn variables_take_values_in_terraform_s_order() {
         variable "number" { type = number }
         variable "map"    { default = { kept = false } }
         output "all" { value = [var.a, var.b, var.c, var.d, var.e, var.f, var.g, var.h, var.list, var.plain, var.number, var.map] }"#;
-    let from = |first: usize, value: &str| names[first..].iter().map(|name| format!("{name} = \"{value}\"\n")).collect::<String>();
-    let value = |name: &str, value: &str| VariableArgument::Value { name: name.into(), value: value.into() };
+    let from = |first: usize, value: &str| {
+        names[first..].iter().map(|name| format!("{name} = \"{value}\"\n")).collect::<String>()
+    };
+    let value = |name: &str, value: &str| VariableArgument::Value {
+        name: name.into(),
+        value: value.into(),
+    };
     let mut settings = Settings::default();
-    settings.environment.extend(names[1..].iter().map(|name| (format!("TF_VAR_{name}"), "environment".to_owned())));
+    settings
+        .environment
+        .extend(names[1..].iter().map(|name| (format!("TF_VAR_{name}"), "environment".to_owned())));
     settings.environment.insert("TF_VAR_list".into(), "[1, \"2\"]".into());
-    settings.variables = vec![value("g", "early"), VariableArgument::File("named.tfvars".into()), value("h", "late"), value("plain", "[1]"), value("number", "07")];
+    settings.variables = vec![
+        value("g", "early"),
+        VariableArgument::File("named.tfvars".into()),
+        value("h", "late"),
+        value("plain", "[1]"),
+        value("number", "07"),
+    ];
     let files = [
         ("main.tf", &*main),
         ("terraform.tfvars", &(from(2, "tfvars") + "map = { other = 1 }\nundeclared = 1\n")),
@@ -146,7 +162,10 @@ fn override_json_and_tofu_files_load_as_each_tool_loads_them() {
                 variable \"v\" {\r\n  type = string\r\n  default = 1\r\n}\r\noutput \"all\" { value = [local.a, local.b, local.c, local.tool, var.v] }";
     let files = [
         ("main.tf", main),
-        ("a_override.tf", "locals {\n a = \"first\"\n b = \"first\"\n}\nvariable \"v\" { default = 2 }"),
+        (
+            "a_override.tf",
+            "locals {\n a = \"first\"\n b = \"first\"\n}\nvariable \"v\" { default = 2 }",
+        ),
         ("override.tf.json", r#"{"locals": {"a": "second"}}"#),
         ("json.tf.json", json),
         ("tool.tf", r#"locals { tool = "terraform" }"#),

@@ -15,26 +15,41 @@ pub const VARIABLES: &str = r#"{
 
 /// Compares values, types and failures. Returns how many cases gave a hole in place of a value.
 fn compare(program: &str, templates: &[String], with_types: bool) -> usize {
-    let mut files = tree(&[("data/a.txt", "one\r\ntwo ${x}\n"), ("data/b.tpl", "[${x}]"), ("data/sub/c.txt", "é")]);
+    let mut files = tree(&[
+        ("data/a.txt", "one\r\ntwo ${x}\n"),
+        ("data/b.tpl", "[${x}]"),
+        ("data/sub/c.txt", "é"),
+    ]);
     let mut main = format!("locals {{\n  variables = {VARIABLES}\n}}\n");
     for (index, template) in templates.iter().enumerate() {
         files.push((format!("{index:05}.tpl"), template.clone()));
-        main += &format!("output \"c{index:05}\" {{ value = try([templatefile(\"{index:05}.tpl\", local.variables)], \"fails\") }}\n");
+        main += &format!(
+            "output \"c{index:05}\" {{ value = try([templatefile(\"{index:05}.tpl\", local.variables)], \"fails\") }}\n"
+        );
     }
     files.push(("main.tf".to_owned(), main));
     let expected = real::apply(program, &files, &Settings::default());
 
     let (mut disagreements, mut holes) = (Vec::new(), 0);
-    for ((name, ours), template) in outputs(&files, Settings::default(), true).into_iter().zip(templates) {
+    for ((name, ours), template) in
+        outputs(&files, Settings::default(), true).into_iter().zip(templates)
+    {
         let ours = ours.unwrap_or_else(|error| panic!("{template}: {error}"));
         let (theirs, shown) = real::comparable(&expected[&name], &ours);
         if !ours.is_known() {
             holes += 1;
         } else if theirs[0] != shown[0] || (with_types && theirs != shown) {
-            disagreements.push(format!("{template:?}\n  {program}: {theirs}\n  willjoin:  {shown}"));
+            disagreements
+                .push(format!("{template:?}\n  {program}: {theirs}\n  willjoin:  {shown}"));
         }
     }
-    assert!(disagreements.is_empty(), "{} of {} disagree:\n{}", disagreements.len(), templates.len(), disagreements.join("\n"));
+    assert!(
+        disagreements.is_empty(),
+        "{} of {} disagree:\n{}",
+        disagreements.len(),
+        templates.len(),
+        disagreements.join("\n")
+    );
     holes
 }
 
@@ -49,7 +64,9 @@ fn written(cases: &str) -> impl Iterator<Item = &str> {
 
 #[test]
 fn written_expressions_agree_with_terraform() {
-    let cases: Vec<String> = written(include_str!("expressions.txt")).map(|line| as_template(&line.replace('⏎', "\n").replace('␍', "\r"))).collect();
+    let cases: Vec<String> = written(include_str!("expressions.txt"))
+        .map(|line| as_template(&line.replace('⏎', "\n").replace('␍', "\r")))
+        .collect();
     assert!(cases.len() >= 400);
     assert_eq!(compare("terraform", &cases, true), 0, "every written case must give a value");
 }
@@ -86,7 +103,7 @@ fn generated_expressions_agree_with_terraform() {
     let mut generator = generator();
     let cases: Vec<String> = (0..600).map(|_| as_template(&generator.any(3))).collect();
     // Types are left out: Terraform also takes one from a branch that fails, and the evaluator does not.
-assert!(compare("terraform", &cases, false) < cases.len() / 50);
+    assert!(compare("terraform", &cases, false) < cases.len() / 50);
 }
 
 #[test]
@@ -96,7 +113,11 @@ fn generated_templates_agree_with_terraform() {
     for round in 0..200 {
         let body = generator.template(3);
         let body = if round % 5 == 0 { body.replace('\n', "\r\n") } else { body };
-        cases.extend([as_template(&format!("<<-END\n{body}\n  END")), as_template(&format!("<<END\n{body}\nEND")), body]);
+        cases.extend([
+            as_template(&format!("<<-END\n{body}\n  END")),
+            as_template(&format!("<<END\n{body}\nEND")),
+            body,
+        ]);
     }
     assert_eq!(compare("terraform", &cases, true), 0);
 }

@@ -28,7 +28,8 @@ fn outputs(files: &Tree, mut settings: Settings, tofu: bool) -> Vec<(String, Res
     let files = MemoryFiles::from_iter(files.iter().cloned());
     let mut loader = Loader::new(&files, tofu);
     settings.readable = vec![".".to_owned()];
-    let root = RootModule::load(&mut loader, ".", &settings).unwrap_or_else(|errors| panic!("{errors:?}"));
+    let root =
+        RootModule::load(&mut loader, ".", &settings).unwrap_or_else(|errors| panic!("{errors:?}"));
     let names: Vec<String> = loader.module(".").unwrap().outputs.keys().cloned().collect();
     let mut evaluator = root.evaluator(&mut loader, Vec::new(), NO_HOOKS);
     names.into_iter().map(|name| (name.clone(), evaluator.output(ROOT, &name))).collect()
@@ -47,7 +48,9 @@ fn to_json(value: &Value) -> Json {
         Kind::Number(number) => json!(number.to_f64()),
         Kind::String(text) => json!(text.shape()),
         _ => match value.entries() {
-            Some(entries) => entries.iter().map(|(key, value)| (key.clone(), to_json(value))).collect(),
+            Some(entries) => {
+                entries.iter().map(|(key, value)| (key.clone(), to_json(value))).collect()
+            }
             None => value.children().map(to_json).collect(),
         },
     }
@@ -63,6 +66,9 @@ fn type_to_json(ty: &Type) -> Json {
         Type::Set(element) => json!(["set", type_to_json(element)]),
         Type::Map(element) => json!(["map", type_to_json(element)]),
         Type::Tuple(items) => json!(["tuple", items.iter().map(type_to_json).collect::<Json>()]),
-        Type::Object(items) => json!(["object", items.iter().map(|(k, v)| (k.clone(), type_to_json(v))).collect::<Json>()]),
+        Type::Object(items) => json!([
+            "object",
+            items.iter().map(|(k, v)| (k.clone(), type_to_json(v))).collect::<Json>()
+        ]),
     }
 }

@@ -26,12 +26,24 @@ pub fn apply(program: &str, files: &Tree, settings: &Settings) -> Json {
     }
     let config = folder.path().join("cli.tfrc");
     let mirror = tools().join("plugins");
-    fs::write(&config, format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n")).unwrap();
+    fs::write(
+        &config,
+        format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n"),
+    )
+    .unwrap();
     let run = |arguments: &[String]| {
         let mut command = Command::new(tools().join("bin").join(program));
         command.args(arguments).current_dir(folder.path()).env_clear().envs(&settings.environment);
-        let output = command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", &config).output().unwrap();
-        assert!(output.status.success(), "{program} {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+        let output = command
+            .env("CHECKPOINT_DISABLE", "1")
+            .env("TF_CLI_CONFIG_FILE", &config)
+            .output()
+            .unwrap();
+        assert!(
+            output.status.success(),
+            "{program} {arguments:?}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         output.stdout
     };
     let variables = settings.variables.iter().map(|argument| match argument {
@@ -50,10 +62,15 @@ pub fn comparable(real: &Json, ours: &Value) -> (Json, Json) {
         match value {
             Json::Number(number) => json!(number.as_f64()),
             Json::Array(items) => items.iter().map(floats).collect(),
-            Json::Object(entries) => entries.iter().map(|(key, value)| (key.clone(), floats(value))).collect(),
+            Json::Object(entries) => {
+                entries.iter().map(|(key, value)| (key.clone(), floats(value))).collect()
+            }
             other => other.clone(),
         }
     }
 
-    (json!([floats(&real["value"]), real["type"]]), json!([to_json(ours), type_to_json(&ours.ty())]))
+    (
+        json!([floats(&real["value"]), real["type"]]),
+        json!([to_json(ours), type_to_json(&ours.ty())]),
+    )
 }

@@ -12,8 +12,9 @@ pub fn unify_values(values: Vec<Value>) -> Result<(Type, Vec<Value>)> {
     let types: Vec<Type> = values.iter().map(Value::ty).collect();
     let common = Type::unify(&types.iter().collect::<Vec<_>>())
         .ok_or_else(|| Error::invalid("the elements do not all have the same type"))?;
-    let convert =
-        |(value, ty): (Value, Type)| if ty == common || value.has_unknown_type() { Ok(value) } else { value.convert(&common) };
+    let convert = |(value, ty): (Value, Type)| {
+        if ty == common || value.has_unknown_type() { Ok(value) } else { value.convert(&common) }
+    };
     let values = values.into_iter().zip(types).map(convert).collect::<Result<_>>()?;
     Ok((common, values))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use num_rational::Ratio;
-use num_traits::{CheckedAdd, CheckedDiv, CheckedMul,  Signed, Zero};
+use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, Signed, Zero};
 use willjoin_model::Hole;
 
 /// Keeps clear of `i128::MIN`, where negating and reducing would overflow.
@@ -99,7 +99,8 @@ impl Number {
 
     /// The decimal form, unless its digits never end.
     pub fn decimal(self) -> Option<String> {
-        let (size, denominator) = (self.ratio.numer().unsigned_abs(), self.ratio.denom().unsigned_abs());
+        let (size, denominator) =
+            (self.ratio.numer().unsigned_abs(), self.ratio.denom().unsigned_abs());
         let sign = if self.minus { "-" } else { "" };
         let mut text = format!("{sign}{}", size / denominator);
         let mut remainder = size % denominator;
@@ -142,7 +143,8 @@ impl Number {
     }
 
     pub fn plus(self, other: Self) -> Option<Self> {
-        Self::bounded(self.ratio.checked_add(&other.ratio)).map(|sum| Self { minus: sum.minus || (self.minus && other.minus), ..sum })
+        Self::bounded(self.ratio.checked_add(&other.ratio))
+            .map(|sum| Self { minus: sum.minus || (self.minus && other.minus), ..sum })
     }
 
     pub fn minus(self, other: Self) -> Option<Self> {
@@ -150,11 +152,13 @@ impl Number {
     }
 
     pub fn times(self, other: Self) -> Option<Self> {
-        Self::bounded(self.ratio.checked_mul(&other.ratio)).map(|product| Self { minus: self.minus != other.minus, ..product })
+        Self::bounded(self.ratio.checked_mul(&other.ratio))
+            .map(|product| Self { minus: self.minus != other.minus, ..product })
     }
 
     pub fn over(self, other: Self) -> Option<Self> {
-        Self::bounded(self.ratio.checked_div(&other.ratio)).map(|quotient| Self { minus: self.minus != other.minus, ..quotient })
+        Self::bounded(self.ratio.checked_div(&other.ratio))
+            .map(|quotient| Self { minus: self.minus != other.minus, ..quotient })
     }
 
     /// Takes the sign of `self`. Terraform leaves `self` as it is for a divisor of zero.

@@ -50,7 +50,11 @@ impl Survey<'_, '_> {
                 name: key.to_owned(),
                 site,
                 text,
-                groups, if_dropped, decided_at, assumes });
+                groups,
+                if_dropped,
+                decided_at,
+                assumes,
+            });
         }
     }
 }

@@ -83,9 +83,14 @@ impl Survey<'_, '_> {
         }
         for settings in self.group_settings(id, call, assumes)? {
             let installed = self.evaluator.module(id).source.is_ok();
-            let group = match call.since(18, 0, 0) {
-                true => self.group(&settings, &cluster)?,
-                false => Some(self.legacy_group(&settings, &cluster)?),
+            let group = match (&settings.failure, call.since(18, 0, 0)) {
+                (Some(error), _) => {
+                    let group = settings.new_group(&cluster, settings.assumes.clone())?;
+                    let draft = Draft { user_data: Err(error.clone()), ..Draft::new(group) };
+                    Some(ModelledGroup { draft, installed, own_template: None, ami_type: None })
+                }
+                (None, true) => self.group(&settings, &cluster)?,
+                (None, false) => Some(self.legacy_group(&settings, &cluster)?),
             };
             if let Some(group) = group {
                 self.note_inputs(&settings, &group.draft.group);

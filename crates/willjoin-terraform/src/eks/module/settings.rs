@@ -100,6 +100,8 @@ pub struct Settings {
     pub address: String,
     pub declared: Span,
     pub assumes: Vec<String>,
+    /// Why its collection cannot be evaluated.
+    pub failure: Option<Error>,
     /// The group's own map, then the defaults, each with its scope.
     layers: Vec<(&'static str, Value)>,
     /// A submodule's inputs, which can fail one by one.
@@ -190,6 +192,7 @@ impl Settings {
     pub fn name(&self) -> String {
         let name = self.own("name").or_else(|| self.arguments.get("name")?.clone().ok());
         name.and_then(|name| name.to_text().ok())
+            .filter(|name| name.known().is_some())
             .as_ref()
             .map_or_else(|| self.key.clone(), Text::quote)
     }
@@ -241,6 +244,7 @@ impl Survey<'_, '_> {
             address: format!("{base}.{address}"),
             declared: header.clone(),
             assumes: assumes.clone(),
+            failure: None,
             layers: Vec::new(),
             arguments: BTreeMap::new(),
         };
@@ -264,12 +268,13 @@ impl Survey<'_, '_> {
             .iter()
             .filter(|collection| names::reads(call.version, "root", collection.name))
         {
-            let Some(groups) = self
-                .evaluator
-                .argument(module, collection.name)?
-                .filter(|groups| !groups.is_null())
-            else {
-                continue;
+            // A collection that cannot be evaluated still shows as a group, so that it is not overlooked.
+            let (groups, failure) = match self.evaluator.argument(module, collection.name) {
+                Ok(Some(groups)) if !groups.is_null() => (groups, None),
+                Ok(_) => continue,
+                Err(error) => {
+                    (Value::unknown(Hole::derived(collection.name, error.to_string())), Some(error))
+                }
             };
             let mut defaults = Vec::new();
             for (input, scope) in
@@ -297,7 +302,8 @@ impl Survey<'_, '_> {
                 settings.collection = Some(collection);
                 settings.layers =
                     [(collection.scope, map)].into_iter().chain(defaults.iter().cloned()).collect();
-                settings.assumes.extend(assumption);
+                settings.assumes.extend(assumption.filter(|_| failure.is_none()));
+                settings.failure = failure.clone();
                 all.push(settings);
             };
             match groups.pairs() {
@@ -326,7 +332,12 @@ impl Survey<'_, '_> {
                         "`{}` holds a group: that is unknown, because {}",
                         collection.name, cause.reason
                     );
-                    add("*".to_owned(), "*", Value::unknown(cause), Some(assumption));
+                    add(
+                        "*".to_owned(),
+                        &format!("{}[*]", collection.name),
+                        Value::unknown(cause),
+                        Some(assumption),
+                    );
                 }
             }
         }
