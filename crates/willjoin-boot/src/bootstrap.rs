@@ -47,7 +47,7 @@ impl Step {
         self.command().first().is_some_and(|program| program.shape().ends_with("/eks/bootstrap.sh"))
     }
 
-    fn could_start_node(&self) -> bool {
+    pub fn could_start_node(&self) -> bool {
         let program = self.command().first().map_or("", |word| word.shape());
         let is_system_tool = ["/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"]
             .iter()

@@ -2,8 +2,8 @@
 
 use willjoin_model::{Text, limits};
 
-use crate::mime;
 use crate::shell::Script;
+use crate::{mime, node_config};
 
 /// cloud-init looks this far for `MIME-Version:` before it takes the data for one part.
 const MIME_WINDOW: usize = 4096;
@@ -25,15 +25,24 @@ pub struct Part {
     pub kind: PartKind,
     /// The `Content-Type` header's value.
     pub content_type: Option<Text>,
+    pub filename: Option<Text>,
+    pub has_merge_rule: bool,
+    /// It lies in a multipart within the multipart.
+    pub is_nested: bool,
     pub body: Text,
     /// The flow of the body, if it is shell.
     pub script: Option<Script>,
 }
 
+pub fn looks_like_mime(text: &Text) -> bool {
+    text.shape()[..text.shape().floor_char_boundary(MIME_WINDOW)]
+        .to_lowercase()
+        .contains("mime-version:")
+}
+
 pub fn parts(text: &Text) -> Vec<Part> {
-    let window = &text.shape()[..text.shape().floor_char_boundary(MIME_WINDOW)];
     let mut parts = Vec::new();
-    if window.to_lowercase().contains("mime-version:") {
+    if looks_like_mime(text) {
         walk(text, 0, &mut parts);
     } else {
         parts.push(Part::new(None, text.clone()));
@@ -43,12 +52,10 @@ pub fn parts(text: &Text) -> Vec<Part> {
 
 fn walk(message: &Text, depth: usize, parts: &mut Vec<Part>) {
     let (headers, rest) = mime::split_headers(message);
-    let shape = rest.shape();
-    let body = rest
-        .narrow(shape.strip_prefix("\r\n").or_else(|| shape.strip_prefix('\n')).unwrap_or(shape));
-    let content_type = mime::header(&headers, "content-type");
+    let body = mime::after_blank_line(&rest);
+    let header = |name: &str| mime::header(&headers, name);
     if let Some(content_type) =
-        content_type.filter(|value| mime::media_type(value).starts_with("multipart/"))
+        header("content-type").filter(|value| mime::media_type(value).starts_with("multipart/"))
     {
         let boundary =
             mime::parameter(content_type, "boundary").filter(|_| depth < limits::NESTING);
@@ -60,10 +67,16 @@ fn walk(message: &Text, depth: usize, parts: &mut Vec<Part>) {
             .for_each(|part| walk(part, depth + 1, parts));
         return;
     }
-    let is_base64 = mime::header(&headers, "content-transfer-encoding")
+    let is_base64 = header("content-transfer-encoding")
         .is_some_and(|name| name.shape().eq_ignore_ascii_case("base64"));
     let decoded = is_base64.then(|| body.trim().decode().ok()).flatten();
-    parts.push(Part::new(content_type.cloned(), decoded.map_or(body, |(_, text)| text)));
+    parts.push(Part {
+        filename: header("content-disposition")
+            .and_then(|value| mime::parameter(value, "filename")),
+        has_merge_rule: header("x-merge-type").or(header("merge-type")).is_some(),
+        is_nested: depth > 1,
+        ..Part::new(header("content-type").cloned(), decoded.map_or(body, |(_, text)| text))
+    });
 }
 
 impl Part {
@@ -77,7 +90,7 @@ impl Part {
             }
             Some("text/cloud-boothook") => PartKind::Boothook,
             Some("text/cloud-config") => PartKind::CloudConfig,
-            Some("application/node.eks.aws") => PartKind::NodeConfig,
+            Some(node_config::MEDIA_TYPE) => PartKind::NodeConfig,
             Some(
                 "text/x-include-url"
                 | "text/x-include-once-url"
@@ -87,10 +100,18 @@ impl Part {
             ) => PartKind::Indirect,
             Some(_) => PartKind::Other,
         };
-        let script = matches!(kind, PartKind::Script | PartKind::Boothook)
-            .then(|| Script::read(&body))
-            .flatten();
-        Self { kind, content_type, body, script }
+        let is_shell = matches!(kind, PartKind::Script | PartKind::Boothook)
+            && !node_config::looks_like_one(&body);
+        let script = is_shell.then(|| Script::read(&body)).flatten();
+        Self {
+            kind,
+            content_type,
+            filename: None,
+            has_merge_rule: false,
+            is_nested: false,
+            body,
+            script,
+        }
     }
 }
 

@@ -1,13 +1,29 @@
 //! A group's user data, decoded and taken apart once for all rules.
 
-use willjoin_model::{DecodeError, Encoding, NodeGroup, Text, UserData, limits};
+use willjoin_model::{DecodeError, Encoding, NodeGroup, Os, Text, UserData, limits};
 
 use crate::cloud_init::{self, Part};
+use crate::multipart::Multipart;
+use crate::node_config::{self, NodeConfig};
+use crate::shell::{Script, Step};
+use crate::tree::{self, Node, SyntaxError};
+
+/// What user data sets out to be, whatever the node makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Mime,
+    Script,
+    CloudConfig,
+    NodeConfig,
+    Toml,
+    PowerShell,
+    Other,
+}
 
 pub enum Boot {
     /// The group has no user data.
     Empty,
-    Known(Document),
+    Known(Box<Document>),
     /// With the reason, as a clause.
     Unknown(String),
     /// The same, for user data that is past a limit.
@@ -19,8 +35,18 @@ pub struct Document {
     pub text: Text,
     /// `None` if the launch template holds the text as it is.
     pub encoding: Option<Encoding>,
+    /// As the launch template holds it.
+    pub encoded: Text,
     /// The parts as cloud-init sees them. Text that is not MIME is one part.
     pub parts: Vec<Part>,
+    /// The text was in base64 once more than the launch template needs. `text` is under both layers.
+    pub encoded_twice: bool,
+    pub format: Format,
+    /// The document as nodeadm sees it.
+    pub multipart: Option<Multipart>,
+    pub node_configs: Vec<NodeConfig>,
+    /// Present for TOML, and for anything that a Bottlerocket node is given.
+    pub toml: Option<Result<Node, SyntaxError>>,
 }
 
 impl Boot {
@@ -48,7 +74,7 @@ impl Boot {
             [hole, ..] if text.pieces().all(|piece| !piece.is_known()) => {
                 Self::Unknown(hole.reason.to_string())
             }
-            _ => Self::Known(Document { parts: cloud_init::parts(&text), text, encoding }),
+            _ => Self::Known(Box::new(Document::new(given, text, encoding, group.os))),
         }
     }
 
@@ -68,14 +94,51 @@ impl Boot {
         match self {
             Self::Empty => None,
             Self::Unknown(reason) | Self::Refused(reason) => Some(reason.clone()),
-            Self::Known(document) => document.blind_spot(),
+            Self::Known(document) => document
+                .wide_hole()
+                .or_else(|| document.scripts().find_map(|script| script.unread.clone())),
         }
     }
 }
 
 impl Document {
+    fn new(encoded: &Text, text: Text, encoding: Option<Encoding>, os: Os) -> Self {
+        let inner = text.decode().ok().map(|(_, inner)| inner).filter(|inner| {
+            encoding.is_some()
+                && format_of(inner, Multipart::read(inner).is_some()) != Format::Other
+        });
+        let (encoded_twice, text) = (inner.is_some(), inner.unwrap_or(text));
+        let multipart = Multipart::read(&text);
+        let format = format_of(&text, multipart.is_some());
+        Self {
+            parts: cloud_init::parts(&text),
+            node_configs: node_config::find(&text, multipart.as_ref()),
+            toml: (format == Format::Toml || os == Os::Bottlerocket)
+                .then(|| tree::parse_toml(&text)),
+            text,
+            encoding,
+            encoded: encoded.clone(),
+            encoded_twice,
+            format,
+            multipart,
+        }
+    }
+
+    /// Bottlerocket's `settings` table.
+    pub fn settings(&self) -> Option<&Node> {
+        self.toml.as_ref()?.as_ref().ok()?.get("settings")
+    }
+
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.parts.iter().filter_map(|part| part.script.as_ref())
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.scripts().flat_map(|script| &script.steps)
+    }
+
     /// A hole inside a line is a value. One that starts a line could be any number of lines.
-    fn blind_spot(&self) -> Option<String> {
+    pub fn wide_hole(&self) -> Option<String> {
         let shape = self.text.shape();
         let starts_line = |at: usize| {
             shape[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n')
@@ -85,8 +148,32 @@ impl Document {
             .pieces()
             .filter(|piece| starts_line(piece.start))
             .find_map(|piece| piece.hole());
-        let unread =
-            self.parts.iter().filter_map(|part| part.script.as_ref()?.unread.clone()).next();
-        wide.map(|hole| hole.reason.to_string()).or(unread)
+        wide.map(|hole| hole.reason.to_string())
+    }
+}
+
+fn format_of(text: &Text, is_multipart: bool) -> Format {
+    let start = text.shape().trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']);
+    let first_setting = start
+        .lines()
+        .map(str::trim)
+        .find(|line| !line.is_empty() && !line.starts_with('#'))
+        .unwrap_or_default();
+    let lower = start.to_lowercase();
+    match () {
+        () if is_multipart => Format::Mime,
+        () if first_setting.starts_with("[settings") || first_setting.starts_with("settings.") => {
+            Format::Toml
+        }
+        () if start.starts_with("#!") => Format::Script,
+        () if start.starts_with("#cloud-config") => Format::CloudConfig,
+        () if node_config::looks_like_one(text) => Format::NodeConfig,
+        () if lower.contains("<powershell>")
+            || lower.starts_with("<script>")
+            || lower.contains("start-eksbootstrap") =>
+        {
+            Format::PowerShell
+        }
+        () => Format::Other,
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Any command can fail. These are the ones that do so on a sound script, on some days or images.
 
+use willjoin_model::KubernetesVersion;
+
 use crate::shell::{Script, Step};
 
 /// The instance metadata service is on the host itself.
@@ -10,10 +12,37 @@ const METADATA_ADDRESSES: [&str; 3] = ["169.254.169.254", "fd00:ec2::254", "inst
 const CERTAIN_UNITS: [&str; 3] = ["kubelet", "containerd", "sshd"];
 
 /// How `step` can fail, as words to put under it. `None` for a command that can be relied on.
-pub fn hazard(step: &Step, script: &Script) -> Option<&'static str> {
+pub fn hazard(
+    step: &Step,
+    script: &Script,
+    version: Option<KubernetesVersion>,
+) -> Option<&'static str> {
     let verb = step.operands().next().unwrap_or_default();
     let is_one_of = |verbs: &[&str]| step.operands().any(|word| verbs.contains(&word));
+    let lacks_docker = version.is_some_and(|version| version >= KubernetesVersion(25))
+        && !script.steps.iter().any(|other| {
+            other.has_argument(&["install"])
+                && other.operands().any(|word| word.starts_with("docker"))
+        });
     Some(match step.program() {
+        "apt-get" | "apt" => "fails on Amazon Linux, which has no apt",
+        "docker" if lacks_docker => "fails, since EKS images have no Docker from Kubernetes 1.25",
+        "systemctl" | "service"
+            if lacks_docker
+                && !step.is_conditional()
+                && is_one_of(&["docker", "docker.service"])
+                && verb != "mask" =>
+        {
+            "fails, since EKS images have no Docker from Kubernetes 1.25"
+        }
+        "yum"
+            if is_one_of(&["install"])
+                && step
+                    .operands()
+                    .any(|word| word.contains("://") && word.ends_with("amazon-ssm-agent.rpm")) =>
+        {
+            "exits 1 with \"Nothing to do\" when the image already has this version of the SSM agent"
+        }
         "yum" | "dnf" if is_one_of(&["remove", "erase", "autoremove"]) => {
             "fails while another process holds the rpm lock"
         }
@@ -34,7 +63,7 @@ pub fn hazard(step: &Step, script: &Script) -> Option<&'static str> {
         "rpm" if step.arguments().iter().any(|word| changes_packages(word.shape())) => {
             "fails on the rpm lock, or if the package's state differs"
         }
-        "amazon-linux-extras" | "apt-get" | "apt" | "snap" | "pip" | "pip3" | "npm"
+        "amazon-linux-extras" | "snap" | "pip" | "pip3" | "npm"
             if is_one_of(&["install", "update", "upgrade", "remove"]) =>
         {
             "fails if a repository cannot be reached"

@@ -1,12 +1,17 @@
-//! What a node does with its user data: decoding, MIME parts and the flow of shell scripts.
+//! What a node does with its user data: decoding, MIME, shell flow, NodeConfig, TOML and kubelet flags.
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
+pub mod arguments;
 pub mod bootstrap;
 pub mod cloud_init;
 mod document;
 pub mod fallible;
+pub mod kubelet;
 mod mime;
+pub mod multipart;
+pub mod node_config;
 pub mod shell;
+pub mod tree;
 
-pub use document::{Boot, Document};
+pub use document::{Boot, Document, Format};

@@ -37,6 +37,11 @@ pub fn split_headers(text: &Text) -> (Vec<Header>, Text) {
     (fields.into_iter().map(header).collect(), text.slice(at..shape.len()))
 }
 
+pub fn after_blank_line(text: &Text) -> Text {
+    let shape = text.shape();
+    text.narrow(shape.strip_prefix("\r\n").or_else(|| shape.strip_prefix('\n')).unwrap_or(shape))
+}
+
 /// `text/plain`, out of `Text/Plain; charset=utf-8`.
 pub fn media_type(value: &Text) -> String {
     value.shape().split(';').next().unwrap_or_default().trim().to_lowercase()
@@ -59,6 +64,8 @@ pub fn parameter(value: &Text, name: &str) -> Option<Text> {
 pub struct Sections {
     /// Each with its headers, and without the line end that belongs to the next boundary.
     pub parts: Vec<Text>,
+    /// What follows the closing boundary, if there is one.
+    pub epilogue: Option<Text>,
 }
 
 pub fn split_sections(body: &Text, boundary: &str) -> Sections {
@@ -76,12 +83,12 @@ pub fn split_sections(body: &Text, boundary: &str) -> Sections {
                 parts.push(body.narrow(part));
             }
             if suffix == "--" {
-                return Sections { parts };
+                return Sections { parts, epilogue: Some(body.slice(at + line.len()..body.len())) };
             }
             start = Some(at + line.len());
         }
         at += line.len();
     }
     parts.extend(start.filter(|start| *start < at).map(|start| body.slice(start..at)));
-    Sections { parts }
+    Sections { parts, epilogue: None }
 }

@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 
 use willjoin_boot::Boot;
-use willjoin_model::{Files, Image, NodeGroup, Remark, Span};
+use willjoin_model::{Files, Image, Remark, Span, Text};
 
 use crate::Options;
 use crate::discovery::Workspace;
 use crate::finding::Draft;
 use crate::location::{Location, Snippets};
+use crate::node::Node;
 use crate::report::{
     GroupSummary, InputError, Report, SCHEMA, Severity, Unchecked, Verdict, from_remarks,
 };
@@ -19,8 +20,9 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
     let mut workspace = Workspace::discover(files, paths, options);
     let (mut findings, mut node_groups, mut modules) = (Vec::new(), Vec::new(), Vec::new());
     let (mut shown, mut secrets): (Vec<Span>, Vec<Span>) = Default::default();
-    for (folder, start) in workspace.roots.clone() {
-        let reading = workspace.read(&folder, &start);
+    for input in workspace.inputs.clone() {
+        let reading = workspace.read(&input);
+        let folder = reading.project.path.clone();
         let context = Context::new(&reading.project);
         let mut drafts = rules::run(&context);
         // An error that goes away when the defaults are unknown rests on those defaults.
@@ -39,7 +41,7 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
             doubtful.for_each(|draft| draft.assumes.push(assumption.clone()));
         }
 
-        for (group, boot) in context.groups() {
+        for node @ Node { group, boot, .. } in &context.nodes {
             let own = drafts.iter().filter(|draft| draft.groups.contains(&group.address));
             let (worst, blind_spot) = (own.map(Draft::severity).max(), boot.blind_spot());
             let verdict = match (worst, &blind_spot) {
@@ -48,7 +50,7 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
                 (_, Some(_)) => Verdict::Unchecked,
                 (_, None) => Verdict::NoFaultFound,
             };
-            node_groups.push(summary(&folder, group, verdict));
+            node_groups.push(summary(&folder, node, verdict));
             if let Some(reason) = blind_spot.filter(|_| verdict != Verdict::Fails) {
                 let extent =
                     if boot.document().is_some() { "only partly known" } else { "unknown" };
@@ -91,7 +93,21 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
     }
 }
 
-fn summary(project: &str, group: &NodeGroup, verdict: Verdict) -> GroupSummary {
+fn summary(project: &str, node: &Node<'_>, verdict: Verdict) -> GroupSummary {
+    let Node { group, boot, kubelet, .. } = node;
+    let kubelet_effect = |effect: &Text| {
+        effect
+            .to_string()
+            .split('_')
+            .map(|word| {
+                word.chars().take(1).chain(word.to_lowercase().chars().skip(1)).collect::<String>()
+            })
+            .collect::<String>()
+    };
+    let api_taints = group
+        .taints
+        .iter()
+        .map(|taint| format!("{}={}:{}", taint.key, taint.value, kubelet_effect(&taint.effect)));
     GroupSummary {
         project: project.to_owned(),
         address: group.address.clone(),
@@ -103,6 +119,25 @@ fn summary(project: &str, group: &NodeGroup, verdict: Verdict) -> GroupSummary {
             _ => Some(group.must_bootstrap()),
         },
         kubernetes_version: group.kubernetes_version.map(|version| version.to_string()),
+        image: group.image_name.as_ref().map(Text::to_string),
+        part_types: boot
+            .parts()
+            .iter()
+            .filter_map(|part| {
+                Some(part.content_type.as_ref()?.split(";").first()?.trim().to_string())
+            })
+            .collect(),
+        kubelet_flags: kubelet
+            .flags
+            .iter()
+            .map(|flag| (flag.name.to_string(), flag.value.clone().unwrap_or_default().to_string()))
+            .collect(),
+        labels: kubelet
+            .labels
+            .iter()
+            .map(|(key, value)| (key.to_string(), value.to_string()))
+            .collect(),
+        taints: kubelet.taints.iter().map(Text::to_string).chain(api_taints).collect(),
         verdict,
         location: Some(Location::of(&group.declared)),
     }

@@ -1,26 +1,36 @@
-//! Finds the projects under the paths that the user names, and has a front end read each.
+//! Finds the projects under the paths that the user names.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use willjoin_model::{EntryKind, Files, Project, Remark, path};
-use willjoin_terraform::{Loader, RootModule, is_configuration_file};
+use willjoin_model::{EntryKind, Files, Remark, path};
+use willjoin_terraform::{Loader, Plan, is_configuration_file};
 
 use crate::Options;
 
+/// The path under which a host offers standard input.
+const STANDARD_INPUT: &str = "-";
+
 pub struct Workspace<'a> {
-    files: &'a dyn Files,
-    options: &'a Options,
-    loader: Loader<'a>,
-    /// The folders of root modules, in order, each with the path that led to it.
-    pub roots: Vec<(String, String)>,
+    pub files: &'a dyn Files,
+    pub options: &'a Options,
+    pub loader: Loader<'a>,
+    pub inputs: Vec<Input>,
+    pub plan: Option<Arc<Plan>>,
+    /// Manifests that a Terraform project has read, and so has filled in better than they stand.
+    pub applied: BTreeSet<String>,
     pub errors: Vec<Remark>,
     pub unchecked: Vec<Remark>,
 }
 
-/// A project, and the means to read it again with less assumed.
-pub struct Reading {
-    pub project: Project,
-    root: Option<RootModule>,
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// A root module, and the path that led to it.
+    Terraform { folder: String, start: String },
+    /// A file that a walk came across. It counts only if it is a manifest or a plan.
+    Found(String),
+    /// A file that the user named.
+    Named(String),
 }
 
 impl<'a> Workspace<'a> {
@@ -30,7 +40,9 @@ impl<'a> Workspace<'a> {
             files,
             options,
             loader,
-            roots: Vec::new(),
+            inputs: Vec::new(),
+            plan: None,
+            applied: BTreeSet::new(),
             errors: Vec::new(),
             unchecked: Vec::new(),
         };
@@ -40,21 +52,28 @@ impl<'a> Workspace<'a> {
             if path::is_absolute(&start) {
                 start = path::relative(&files.real_path(&start), &files.real_path("."));
             }
-            let refusal = match files.kind(&start) {
+            match files.kind(&start) {
                 Some(EntryKind::Folder) => {
                     workspace.walk(&start, &mut seen, &mut folders);
-                    continue;
                 }
                 Some(_) if is_configuration_file(path::file_name(&start)) => {
                     folders.insert(path::parent(&start), path::parent(&start));
-                    continue;
                 }
-                Some(_) => "is neither a folder nor a Terraform file",
-                None => "does not exist",
-            };
-            workspace.errors.push(Remark::new(format!("{} {refusal}", given.as_ref()), None));
+                None if start != STANDARD_INPUT => workspace
+                    .errors
+                    .push(Remark::new(format!("{} does not exist", given.as_ref()), None)),
+                _ => workspace.inputs.push(Input::Named(start)),
+            }
         }
-        workspace.roots = workspace.without_called_modules(folders);
+        let roots = workspace.without_called_modules(folders);
+        if let Some(path) = &options.plan {
+            workspace.load_plan(&path::clean(path), roots.len());
+        }
+        workspace
+            .inputs
+            .extend(roots.into_iter().map(|(folder, start)| Input::Terraform { folder, start }));
+        workspace.inputs.sort();
+        workspace.inputs.dedup();
         workspace
     }
 
@@ -77,6 +96,7 @@ impl<'a> Workspace<'a> {
                 self.errors.push(Remark::new(format!("{folder} cannot be read: {error}"), None));
                 Vec::new()
             });
+            let has_source = entries.iter().any(|entry| is_configuration_file(&entry.name));
             for entry in entries {
                 let path = path::join(&folder, &entry.name);
                 match entry.kind {
@@ -87,6 +107,15 @@ impl<'a> Workspace<'a> {
                     }
                     _ if is_configuration_file(&entry.name) => {
                         drop(found.insert(folder.clone(), start.to_owned()))
+                    }
+                    _ if is_candidate(&entry.name, has_source)
+                        && self
+                            .options
+                            .plan
+                            .as_ref()
+                            .is_none_or(|plan| path::clean(plan) != path) =>
+                    {
+                        self.inputs.push(Input::Found(path))
                     }
                     _ if entry.name == "terragrunt.hcl" => {
                         let reason = format!(
@@ -139,46 +168,11 @@ impl<'a> Workspace<'a> {
             .map(|(folder, start)| (folder.clone(), start.clone()))
             .collect()
     }
+}
 
-    /// The repository that holds the folder, or else the working directory and the path that the user named.
-    fn readable_from(&self, folder: &str, start: &str) -> Vec<String> {
-        let real = self.files.real_path(folder);
-        let mut ancestors = std::iter::successors(Some(real), |folder| {
-            Some(path::parent(folder)).filter(|parent| parent != folder)
-        });
-        let repository =
-            || ancestors.find(|folder| self.files.kind(&path::join(folder, ".git")).is_some());
-        self.options
-            .root
-            .clone()
-            .or_else(repository)
-            .map_or_else(|| vec![".".to_owned(), start.to_owned()], |root| vec![root])
-    }
-
-    pub fn read(&mut self, folder: &str, start: &str) -> Reading {
-        let mut settings = self.options.terraform.clone();
-        settings.readable = self.readable_from(folder, start);
-        match RootModule::load(&mut self.loader, folder, &settings) {
-            Ok(root) => {
-                Reading { project: root.survey(&mut self.loader, Vec::new()), root: Some(root) }
-            }
-            Err(errors) => Reading {
-                project: Project { path: folder.to_owned(), errors, ..Project::default() },
-                root: None,
-            },
-        }
-    }
-
-    /// The project with the variables unknown that a nearby tfvars file would set, and what that assumes away.
-    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Project, String)> {
-        let root = reading.root.as_ref()?;
-        let file = root.set_elsewhere().values().next()?;
-        let assumption = format!(
-            "variables keep their defaults, although {file} may set them; load it with --var-file"
-        );
-        Some((
-            root.survey(&mut self.loader, root.set_elsewhere().keys().cloned().collect()),
-            assumption,
-        ))
-    }
+/// A plan beside its source may be stale, and says nothing that the source does not.
+fn is_candidate(name: &str, has_source: bool) -> bool {
+    name.ends_with(".yaml")
+        || name.ends_with(".yml")
+        || (!has_source && name.ends_with(".json") && name.contains("plan"))
 }

@@ -1,6 +1,7 @@
 //! A finding as a rule writes it, before spans become locations.
 
-use willjoin_model::{Fault, Label, NodeGroup, Span, Text};
+use willjoin_model::wiring::Placed;
+use willjoin_model::{Fault, Label, NodeGroup, Span};
 
 use crate::location::Location;
 use crate::report::{Finding, Outcome, Related, Severity};
@@ -8,7 +9,7 @@ use crate::report::{Finding, Outcome, Related, Severity};
 pub struct Draft {
     pub rule: &'static str,
     severity: Severity,
-    outcome: Option<Outcome>,
+    pub outcome: Option<Outcome>,
     message: String,
     help: String,
     pub assumes: Vec<String>,
@@ -55,6 +56,24 @@ impl Draft {
         }
     }
 
+    pub fn note(span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Note, None, span, message.into())
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self { severity: self.severity.min(severity), ..self }
+    }
+
+    /// Rests on the existence of a resource.
+    pub fn given(self, resource: &Placed) -> Self {
+        self.assuming(resource.assumes.clone())
+    }
+
+    pub fn for_groups(mut self, addresses: impl IntoIterator<Item = String>) -> Self {
+        self.groups.extend(addresses);
+        self
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: help.into(), ..self }
     }
@@ -88,7 +107,10 @@ impl Draft {
     }
 
     pub fn is_same_cause(&self, other: &Draft) -> bool {
-        self.rule == other.rule && self.span == other.span
+        // All of one base64 string in a plan has the same place.
+        self.rule == other.rule
+            && self.span == other.span
+            && (self.span.file().quotable || self.message == other.message)
     }
 
     /// Takes in the same cause as another group shows it. The surest wording is kept.
@@ -102,6 +124,7 @@ impl Draft {
     pub fn finish(mut self, project: &str) -> Finding {
         self.groups.sort();
         self.groups.dedup();
+        self.assumes.sort();
         self.assumes.dedup();
         let related = |label: &Label| Related {
             message: label.message.clone(),
@@ -121,12 +144,4 @@ impl Draft {
             label: self.label,
         }
     }
-}
-
-/// Where to point for a fault in `text`: its own first line, or else where the group gets its user data.
-pub fn place(text: &Text, group: &NodeGroup) -> Span {
-    text.span()
-        .map(|span| span.first_line())
-        .or_else(|| group.user_data_site.clone())
-        .unwrap_or_else(|| group.declared.clone())
 }

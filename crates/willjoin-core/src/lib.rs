@@ -22,7 +22,11 @@ mod check;
 mod discovery;
 mod finding;
 mod location;
+mod manifests;
+mod node;
 mod options;
+mod raw;
+mod reading;
 mod render;
 mod report;
 mod rules;
@@ -30,13 +34,13 @@ mod text_report;
 
 pub use check::check;
 pub use location::Location;
-pub use options::Options;
+pub use options::{Options, UserDataKind};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
 pub use report::{
     Finding, GroupSummary, InputError, Outcome, Related, Report, SCHEMA, Severity, Unchecked,
     Verdict,
 };
-pub use rules::{Rule, rule, rules, similar_rule};
+pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
 pub use text_report::{TextStyle, printable};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,

@@ -56,7 +56,7 @@ pub struct Snippets(BTreeMap<String, String>);
 impl Snippets {
     pub fn new<'s>(shown: impl Iterator<Item = &'s Span>, secrets: &[Span]) -> Self {
         let mut texts = BTreeMap::new();
-        for span in shown {
+        for span in shown.filter(|span| span.file().quotable) {
             texts.entry(span.file().path.clone()).or_insert_with(|| {
                 let mut bytes = span.file().text.clone().into_bytes();
                 for secret in secrets.iter().filter(|secret| secret.same_file(span)) {

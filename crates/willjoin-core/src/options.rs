@@ -1,5 +1,6 @@
 //! What a caller can tell the core beyond the files.
 
+use willjoin_model::{KubernetesVersion, Os};
 use willjoin_terraform::{Settings, VariableArgument};
 
 /// Settings for [`check`](crate::check) and [`render`](crate::render). Paths are relative to the working directory.
@@ -8,6 +9,22 @@ pub struct Options {
     pub(crate) terraform: Settings,
     pub(crate) root: Option<String>,
     pub(crate) ignore_tofu_files: bool,
+    pub(crate) plan: Option<String>,
+    pub(crate) os: Option<Os>,
+    pub(crate) kind: Option<UserDataKind>,
+    pub(crate) kubernetes_version: Option<KubernetesVersion>,
+}
+
+/// The kind of node group that raw user data is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UserDataKind {
+    /// A managed group whose image EKS picks, and into whose user data EKS merges its own.
+    Managed,
+    /// A managed group whose launch template names an image.
+    ManagedOwnImage,
+    /// An autoscaling group.
+    SelfManaged,
 }
 
 impl Options {
@@ -40,6 +57,30 @@ impl Options {
     /// Names the folder that `file()` and its kin may read in, in place of the repository.
     pub fn root(&mut self, folder: impl Into<String>) -> &mut Self {
         self.root = Some(folder.into());
+        self
+    }
+
+    /// Names a plan, in JSON, whose values fill the holes in the one Terraform project that is checked.
+    pub fn plan(&mut self, path: impl Into<String>) -> &mut Self {
+        self.plan = Some(path.into());
+        self
+    }
+
+    /// Says which OS raw user data is for.
+    pub fn os(&mut self, os: Os) -> &mut Self {
+        self.os = Some(os);
+        self
+    }
+
+    /// Says which kind of node group raw user data is for.
+    pub fn kind(&mut self, kind: UserDataKind) -> &mut Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    /// Says which Kubernetes version raw user data is for: 33 for 1.33.
+    pub fn kubernetes_minor_version(&mut self, minor: u32) -> &mut Self {
+        self.kubernetes_version = Some(KubernetesVersion(minor));
         self
     }
 

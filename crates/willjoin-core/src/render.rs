@@ -98,9 +98,9 @@ pub struct RenderedPart {
 pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Rendering {
     let mut workspace = Workspace::discover(files, paths, options);
     let mut node_groups = Vec::new();
-    for (folder, start) in workspace.roots.clone() {
-        let project = workspace.read(&folder, &start).project;
-        node_groups.extend(project.groups.iter().map(|group| rendered(&folder, group)));
+    for input in workspace.inputs.clone() {
+        let project = workspace.read(&input).project;
+        node_groups.extend(project.groups.iter().map(|group| rendered(&project.path, group)));
         workspace.errors.extend(project.errors);
     }
     Rendering {

@@ -1,6 +1,6 @@
 //! The report of a check. Its JSON form is these types as they stand.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::Serialize;
@@ -132,6 +132,16 @@ pub struct GroupSummary {
     pub own_image: Option<bool>,
     /// Such as `1.33`.
     pub kubernetes_version: Option<String>,
+    /// The image's id, name filter, SSM path or type.
+    pub image: Option<String>,
+    /// The content type of each MIME part of its user data.
+    pub part_types: Vec<String>,
+    /// The flags that its user data gives kubelet, each by its last value. A bare flag has an empty one.
+    pub kubelet_flags: BTreeMap<String, String>,
+    /// The labels that it registers with.
+    pub labels: BTreeMap<String, String>,
+    /// Its taints, each as `key=value:Effect`.
+    pub taints: Vec<String>,
     /// What the findings mean for it.
     pub verdict: Verdict,
     /// Where the user asks for it.

@@ -114,6 +114,16 @@ impl Report {
                     .annotations(annotations),
             )
         });
+        // A file whose lines cannot be shown still has its places named.
+        let unquoted =
+            marks.iter().filter(|(_, location, _)| self.snippets.get(&location.path).is_none());
+        let places = unquoted.map(|(_, location, label)| {
+            Level::NOTE.with_name("at").message(
+                one_line(&format!("{location} {}", label.unwrap_or_default()))
+                    .trim_end()
+                    .to_owned(),
+            )
+        });
         let notes = finding
             .assumes
             .iter()
@@ -123,7 +133,7 @@ impl Report {
             .map(|help| Level::HELP.message(one_line(help)));
         Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))
             .elements(snippets)
-            .elements(notes.chain(help))
+            .elements(places.chain(notes).chain(help))
     }
 
     fn write_groups(&self, style: TextStyle, out: &mut String) {

@@ -57,8 +57,14 @@ fn plain_group(has_image: bool, os: &str, version: &str) -> String {
 
 fn module_call(version: &str, arguments: &str) -> String {
     let name = if version.starts_with("21") { "name" } else { "cluster_name" };
+    // What a sound cluster of that release needs, so that a case shows only its own fault.
+    let sound = match &version[..2] {
+        "19" | "18" => "manage_aws_auth_configmap = true",
+        "21" => "addons = { vpc-cni = { before_compute = true } }",
+        _ => "",
+    };
     format!(
-        "module \"eks\" {{\n  source = \"terraform-aws-modules/eks/aws\"\n  version = \"{version}\"\n  {name} = \"demo\"\n{arguments}}}\n"
+        "module \"eks\" {{\n  source = \"terraform-aws-modules/eks/aws\"\n  version = \"{version}\"\n  {name} = \"demo\"\n  {sound}\n{arguments}}}\n"
     )
 }
 

@@ -81,7 +81,8 @@ impl Text {
     }
 }
 
-fn decompress(bytes: Vec<u8>) -> Result<(Encoding, String), DecodeError> {
+/// The text in `bytes`, and whether it was under gzip.
+pub fn decompress(bytes: Vec<u8>) -> Result<(Encoding, String), DecodeError> {
     let (encoding, bytes) = if bytes.starts_with(&[0x1f, 0x8b]) {
         let mut plain = Vec::new();
         let mut reader =

@@ -4,7 +4,9 @@
 
 mod encoding;
 mod files;
+mod graph;
 mod hole;
+mod image;
 pub mod limits;
 mod node_group;
 pub mod path;
@@ -12,13 +14,19 @@ mod project;
 mod source;
 pub mod spelling;
 mod text;
+pub mod wiring;
 
-pub use encoding::{DecodeError, Encoding};
+pub use encoding::{DecodeError, Encoding, decompress};
 pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles};
+pub use graph::{Edge, Graph, NodeId};
 pub use hole::{Hole, HoleKind};
-pub use node_group::{GroupKind, Image, KubernetesVersion, NodeGroup, Os, UserData};
+pub use image::ImageFacts;
+pub use node_group::{
+    ClusterFacts, GroupKind, Image, KubernetesVersion, NodeGroup, Os, Setting, Taint, UserData,
+    WINDOWS_BOOTSTRAP,
+};
 pub use project::{
-    Explanation, Fault, FaultKind, Label, ModuleUse, Project, Remark, UserDataInput,
+    Explanation, Fault, FaultKind, Label, Manifest, ModuleUse, Project, Remark, UserDataInput,
 };
 pub use source::{Position, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};

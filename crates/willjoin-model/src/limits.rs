@@ -14,3 +14,5 @@ pub const INSTANCES: usize = 10_000;
 pub const EVALUATION_DEPTH: usize = 512;
 /// Evaluation steps in one project.
 pub const STEPS: usize = 20_000_000;
+/// Bytes in a plan.
+pub const PLAN_BYTES: usize = 512 << 20;

@@ -6,12 +6,16 @@ use serde::Serialize;
 
 use crate::{Label, Span, Text};
 
+/// The start of the PowerShell line that bootstraps a Windows node.
+pub const WINDOWS_BOOTSTRAP: &str = r#"& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1""#;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum GroupKind {
     Managed,
     SelfManaged,
+    Karpenter,
 }
 
 impl fmt::Display for GroupKind {
@@ -19,6 +23,7 @@ impl fmt::Display for GroupKind {
         f.pad(match self {
             Self::Managed => "managed",
             Self::SelfManaged => "self-managed",
+            Self::Karpenter => "karpenter",
         })
     }
 }
@@ -99,6 +104,33 @@ pub enum UserData {
     Unknown(String),
 }
 
+/// A field that is sent to AWS. One of the launch template has a name that starts with `template.`.
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub name: &'static str,
+    pub span: Span,
+    /// Empty for a block or a list.
+    pub text: Text,
+}
+
+/// A taint that is given to the EKS API, and not to kubelet.
+#[derive(Clone, Debug)]
+pub struct Taint {
+    pub key: Text,
+    pub value: Text,
+    pub effect: Text,
+}
+
+/// What the files show of the cluster that a group is for.
+#[derive(Clone, Debug, Default)]
+pub struct ClusterFacts {
+    pub name: Option<Text>,
+    /// Only a tag names the cluster.
+    pub name_is_guessed: bool,
+    /// The IPv4 service range, if the configuration chooses one.
+    pub service_cidr: Option<Text>,
+}
+
 #[derive(Clone, Debug)]
 pub struct NodeGroup {
     pub address: String,
@@ -107,11 +139,24 @@ pub struct NodeGroup {
     /// Where the user asks for this group.
     pub declared: Span,
     pub image: Image,
+    /// The image's id, name filter, SSM path or type.
+    pub image_name: Option<Text>,
     pub os: Os,
+    /// Where the OS shows.
+    pub os_site: Option<Span>,
+    /// No type is named, so EKS gives one Amazon Linux or the other.
+    pub os_is_default: bool,
     /// What `os` rests on, if the files do not settle it.
     pub os_assumes: Option<String>,
     pub kubernetes_version: Option<KubernetesVersion>,
+    pub cluster: ClusterFacts,
+    pub settings: Vec<Setting>,
+    /// Labels that EKS passes on to kubelet.
+    pub labels: Vec<(Text, Text)>,
+    pub taints: Vec<Taint>,
     pub user_data: UserData,
+    /// The input that makes a module write user data for an image of the user's own.
+    pub bootstrap_switch: Option<Span>,
     /// The attribute that hands the user data over.
     pub user_data_site: Option<Span>,
     /// The input that makes a module write a script around the user's text, and that module's name.
@@ -120,6 +165,8 @@ pub struct NodeGroup {
     pub bootstrap_advice: Option<String>,
     /// Where to put commands that should run after the bootstrap, if the group has an input for it.
     pub after_bootstrap_input: Option<&'static str>,
+    /// The tool that adds the cluster's own settings to the user data, if one other than EKS does.
+    pub completed_by: Option<&'static str>,
     /// What every finding about this group rests on.
     pub assumes: Vec<String>,
 }
@@ -132,20 +179,38 @@ impl NodeGroup {
             kind,
             declared,
             image: Image::Unknown,
+            image_name: None,
             os: Os::Unknown,
+            os_site: None,
+            os_is_default: false,
             os_assumes: None,
             kubernetes_version: None,
+            cluster: ClusterFacts::default(),
+            settings: Vec::new(),
+            labels: Vec::new(),
+            taints: Vec::new(),
             user_data: UserData::None,
+            bootstrap_switch: None,
             user_data_site: None,
             wrapper: None,
             bootstrap_advice: None,
             after_bootstrap_input: None,
+            completed_by: None,
             assumes: Vec::new(),
         }
     }
 
     /// Whether nothing but the group's own user data can start its nodes.
     pub fn must_bootstrap(&self) -> bool {
-        self.kind == GroupKind::SelfManaged || matches!(self.image, Image::Own { .. })
+        self.kind != GroupKind::Managed || matches!(self.image, Image::Own { .. })
+    }
+
+    /// Whether EKS merges its own bootstrap into the user data.
+    pub fn is_merged(&self) -> bool {
+        self.kind == GroupKind::Managed && matches!(self.image, Image::Eks)
+    }
+
+    pub fn setting(&self, name: &str) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.name == name)
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::wiring::Wiring;
 use crate::{NodeGroup, Span, Text};
 
 #[derive(Debug, Default)]
@@ -10,6 +11,8 @@ pub struct Project {
     pub groups: Vec<NodeGroup>,
     pub inputs: Vec<UserDataInput>,
     pub faults: Vec<Fault>,
+    pub wiring: Wiring,
+    pub manifests: Vec<Manifest>,
     pub modules: Vec<ModuleUse>,
     /// What could not be checked, and why.
     pub unchecked: Vec<Remark>,
@@ -17,6 +20,15 @@ pub struct Project {
     pub errors: Vec<Remark>,
     /// Source text that holds a sensitive value, and so must not be shown.
     pub secrets: Vec<Span>,
+}
+
+/// A Kubernetes manifest that a resource applies, as YAML or JSON.
+#[derive(Debug)]
+pub struct Manifest {
+    pub address: String,
+    pub text: Text,
+    pub span: Span,
+    pub assumes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -115,6 +127,22 @@ pub enum FaultKind {
     },
     /// An input that makes the module fail at plan time.
     RejectedInput(Explanation),
+    /// A manifest that Karpenter or eksctl refuses.
+    RefusedManifest(Explanation),
+    /// A `depends_on` that Terraform refuses.
+    InvalidDependency(Explanation),
+    /// `depends_on` on a call of the EKS module.
+    DeferredModule {
+        module: String,
+        plan_error: Option<&'static str>,
+    },
+    /// A function reads a file that a resource of the same configuration writes.
+    GeneratedFile {
+        writer: String,
+        exists: bool,
+    },
+    /// The module orders this many MIME parts by their index as a string.
+    ReorderedParts(usize),
 }
 
 /// A call of a module that willjoin has a built-in model of.

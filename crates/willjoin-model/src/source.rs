@@ -11,6 +11,8 @@ pub struct SourceFile {
     pub text: String,
     /// Part of a downloaded module, which the user cannot edit.
     pub installed: bool,
+    /// Its lines may be shown. Those of a plan hold secrets in clear, and are very long.
+    pub quotable: bool,
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -24,7 +26,17 @@ pub struct Position {
 impl SourceFile {
     pub fn new(path: impl Into<String>, text: impl Into<String>, installed: bool) -> Arc<Self> {
         let (path, text) = (path.into(), text.into());
-        Arc::new(Self { path, text, installed, line_starts: OnceLock::new() })
+        Arc::new(Self { path, text, installed, quotable: true, line_starts: OnceLock::new() })
+    }
+
+    pub fn unquotable(path: &str, text: String) -> Arc<Self> {
+        Arc::new(Self {
+            path: path.to_owned(),
+            text,
+            installed: false,
+            quotable: false,
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn position(&self, offset: usize) -> Position {

@@ -109,6 +109,15 @@ impl Text {
         self.pieces().any(|piece| piece.hole().is_none_or(|hole| hole.filled))
     }
 
+    /// Whether a hole in it, at any depth, may stand for text that the user wrote.
+    pub fn may_hide_text(&self) -> bool {
+        let mut hides = false;
+        self.visit_pieces(&mut |piece| {
+            hides |= matches!(piece.fill, Fill::Hole(hole) if hole.swallows_text)
+        });
+        hides
+    }
+
     pub fn is_sensitive(&self) -> bool {
         self.0.has_secrets
     }
@@ -210,20 +219,65 @@ impl Text {
         Self::single(text, Fill::Known, origin, self.is_sensitive())
     }
 
-    /// `content`, which a parser made of this text, with each line traced to where it stands here.
-    pub fn realigned(&self, content: &str) -> Text {
-        let mut builder = TextBuilder::default();
-        let mut from = 0;
-        for line in content.split_inclusive('\n') {
-            let bare = line.trim_end_matches('\n');
-            let Some(found) = self.shape()[from..].find(bare) else {
-                return self.rewritten(content);
+    /// `content`, which a YAML or TOML parser made of this text, with each character traced to its place here.
+    /// `escaped` says that a backslash starts an escape.
+    pub fn realigned(&self, content: &str, escaped: bool) -> Text {
+        if let Some(at) = self.shape().find(content).filter(|_| !content.contains('\n')) {
+            return self.slice(at..at + content.len());
+        }
+        let (mut builder, mut at) =
+            (TextBuilder::default(), usize::from(escaped && self.shape().starts_with('"')));
+        for wanted in content.chars() {
+            let (length, is_same) = loop {
+                let rest = &self.shape()[at..];
+                match (rest.chars().next(), rest.as_bytes().get(1)) {
+                    (None, _) => break (0, false),
+                    (Some('\\'), Some(b'\n' | b'\r')) if escaped => at += 1,
+                    (Some('\\'), Some(letter)) if escaped => {
+                        let digits = [(b'x', 2), (b'u', 4), (b'U', 8)]
+                            .iter()
+                            .find(|(name, _)| name == letter)
+                            .map_or(0, |(_, digits)| *digits);
+                        break (rest.ceil_char_boundary(2 + digits), false);
+                    }
+                    (Some(found), _) if found == wanted => break (found.len_utf8(), true),
+                    (Some('\n'), _) if wanted == ' ' => break (1, false),
+                    (Some(found), _) => at += found.len_utf8(),
+                }
             };
-            from += found + bare.len();
-            builder.push_slice(self, from - bare.len()..from);
-            builder.push_str(&line[bare.len()..]);
+            match (is_same, length) {
+                (true, _) => builder.push_slice(self, at..at + length),
+                (false, 0) => builder.push(&self.rewritten(&wanted.to_string())),
+                (false, _) => {
+                    builder.push(&self.slice(at..at + length).rewritten(&wanted.to_string()))
+                }
+            }
+            at += length;
         }
         builder.finish()
+    }
+
+    /// The line that holds the byte at `at`, without its line end.
+    pub fn line_at(&self, at: usize) -> Text {
+        let (before, after) = self.shape().split_at(self.shape().floor_char_boundary(at));
+        let end = before.len() + after.find(['\r', '\n']).unwrap_or(after.len());
+        self.slice(before.rfind('\n').map_or(0, |line_end| line_end + 1)..end)
+    }
+
+    pub fn split_once(&self, separator: char) -> Option<(Text, Text)> {
+        self.shape()
+            .split_once(separator)
+            .map(|(before, after)| (self.narrow(before), self.narrow(after)))
+    }
+
+    /// Whether two texts are alike, with the same holes in the same places.
+    pub fn is_same_as(&self, other: &Text) -> bool {
+        self.shape() == other.shape()
+            && self
+                .holes()
+                .iter()
+                .map(|hole| &hole.name)
+                .eq(other.holes().iter().map(|hole| &hole.name))
     }
 
     /// Rewrites the known pieces and the holes one by one, each keeping its origin.

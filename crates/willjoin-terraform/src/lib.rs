@@ -1,4 +1,4 @@
-//! The Terraform and OpenTofu front end: from a folder of source to node groups and typed facts.
+//! The Terraform and OpenTofu front end: from a folder of source, or a plan, to node groups and typed facts.
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
@@ -7,6 +7,7 @@ mod eks;
 mod error;
 mod eval;
 mod functions;
+mod plan;
 mod root;
 mod syntax;
 mod value;
@@ -14,6 +15,7 @@ mod version;
 
 pub use config::variables::VariableArgument;
 pub use config::{Loader, is_configuration_file};
+pub use plan::Plan;
 pub use root::{RootModule, Settings};
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ use willjoin_model::{Remark, path};
 use crate::config::variables::{self, RootValues, VariableArgument};
 use crate::config::{Loader, Manifest, Module};
 use crate::eval::{Evaluator, Hooks, Inputs};
+use crate::plan::Plan;
 
 /// What Terraform would take from its command line and its environment.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +18,7 @@ pub struct Settings {
     pub workspace: Option<String>,
     /// Folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    pub plan: Option<Arc<Plan>>,
 }
 
 pub struct RootModule {
@@ -25,6 +27,7 @@ pub struct RootModule {
     manifest: Manifest,
     workspace: String,
     readable: Vec<String>,
+    plan: Option<Arc<Plan>>,
 }
 
 impl RootModule {
@@ -61,12 +64,33 @@ impl RootModule {
                 .chain([&data_folder])
                 .map(|folder| loader.files.real_path(folder))
                 .collect(),
+            plan: settings.plan.clone(),
             module,
         })
     }
 
+    /// A plan by itself, with no source.
+    pub fn of_plan(plan: Arc<Plan>) -> Self {
+        let (values, manifest, workspace, readable) = Default::default();
+        Self {
+            module: plan.module.clone(),
+            values,
+            manifest,
+            workspace,
+            readable,
+            plan: Some(plan),
+        }
+    }
+
+    pub fn is_plan(&self) -> bool {
+        self.plan.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.module, &self.module))
+    }
+
     pub fn folder(&self) -> &str {
-        &self.module.folder
+        self.plan
+            .as_ref()
+            .filter(|_| self.is_plan())
+            .map_or(&self.module.folder, |plan| plan.path())
     }
 
     /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
@@ -97,6 +121,7 @@ impl RootModule {
             manifest: self.manifest.clone(),
             workspace: self.workspace.clone(),
             readable: self.readable.clone(),
+            plan: self.plan.clone(),
             hooks,
         };
         Evaluator::new(loader, inputs)

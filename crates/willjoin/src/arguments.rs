@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use willjoin_core::Options;
+use willjoin_core::{Options, Os, UserDataKind};
 
 /// Tells you, before you apply, why an EKS node will not join its cluster.
 #[derive(Parser)]
@@ -31,16 +31,17 @@ pub enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
     },
-    /// Explain a rule
+    /// Explain a rule, or find the rules behind an error message or a boot log
     Explain {
-        /// A rule's id, as `willjoin rules` lists it
-        rule: String,
+        /// A rule's id, or the text of an error. Without it, standard input is read
+        #[arg(value_name = "RULE_OR_TEXT", allow_hyphen_values = true)]
+        words: Vec<String>,
     },
 }
 
 #[derive(Args)]
 pub struct Check {
-    /// Folders to search for projects
+    /// Folders to search for projects; plan JSON, manifests or raw user data; `-` for standard input
     #[arg(default_value = ".", value_name = "PATH")]
     pub paths: Vec<String>,
     #[arg(long, value_enum, default_value = "text")]
@@ -57,7 +58,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Render {
-    /// A folder to search for projects
+    /// A folder, a file or `-`, as for `check`
     #[arg(default_value = ".")]
     pub path: String,
     #[arg(long, value_enum, default_value = "text")]
@@ -90,6 +91,41 @@ pub struct Evaluation {
     /// Leave .tofu files out, as Terraform does
     #[arg(long)]
     no_tofu: bool,
+    /// Fill holes in the source from the output of `terraform show -json`
+    #[arg(long, value_name = "FILE")]
+    plan: Option<String>,
+    /// The OS that raw user data is for
+    #[arg(long, value_enum, help_heading = "Raw user data")]
+    os: Option<OsName>,
+    /// The kind of node group that it is for
+    #[arg(long, value_enum, help_heading = "Raw user data")]
+    kind: Option<KindName>,
+    /// Its Kubernetes version, such as 1.33
+    #[arg(long, value_name = "VERSION", value_parser = minor_version, help_heading = "Raw user data")]
+    kubernetes_version: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum OsName {
+    Al2,
+    Al2023,
+    Bottlerocket,
+    Windows,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum KindName {
+    /// EKS picks the image, and merges its own bootstrap in
+    Managed,
+    /// The launch template names an image
+    ManagedOwnImage,
+    SelfManaged,
+}
+
+fn minor_version(text: &str) -> Result<u32, &'static str> {
+    text.strip_prefix("1.")
+        .and_then(|rest| rest.split('.').next()?.parse().ok())
+        .ok_or("expected a version such as 1.33")
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -156,6 +192,27 @@ impl Evaluation {
         }
         if let Some(root) = &self.root {
             options.root(portable(root));
+        }
+        if let Some(plan) = &self.plan {
+            options.plan(portable(plan));
+        }
+        if let Some(os) = self.os {
+            options.os(match os {
+                OsName::Al2 => Os::Al2,
+                OsName::Al2023 => Os::Al2023,
+                OsName::Bottlerocket => Os::Bottlerocket,
+                OsName::Windows => Os::Windows,
+            });
+        }
+        if let Some(kind) = self.kind {
+            options.kind(match kind {
+                KindName::Managed => UserDataKind::Managed,
+                KindName::ManagedOwnImage => UserDataKind::ManagedOwnImage,
+                KindName::SelfManaged => UserDataKind::SelfManaged,
+            });
+        }
+        if let Some(minor) = self.kubernetes_version {
+            options.kubernetes_minor_version(minor);
         }
         options.ignore_tofu_files(self.no_tofu);
         Ok(options)

@@ -3,6 +3,7 @@
 //! The command line is stable. This library interface is internal.
 
 mod arguments;
+mod explain;
 mod render;
 
 use std::ffi::OsString;
@@ -15,7 +16,7 @@ use arguments::{Check, Color, Command, Format, Threshold, portable};
 const EXIT_FINDINGS: u8 = 1;
 pub const EXIT_BAD_INPUT: u8 = 2;
 
-/// All that the command line needs from the system that it runs on.
+/// All that the command line needs from the system that it runs on. Reading `-` gives standard input.
 pub trait Host: Files {
     fn environment(&self) -> Vec<(String, String)>;
     /// Whether standard output is a terminal.
@@ -47,7 +48,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
                     .options(&matches, host.environment())
                     .and_then(|options| render::run(&command, &options, host)),
                 Command::Rules { format } => rules(format),
-                Command::Explain { rule } => explain(&rule),
+                Command::Explain { words } => explain::run(&words.join(" "), host),
             }
         }
         Err(usage) if usage.use_stderr() => {
@@ -107,12 +108,4 @@ fn rules(format: Format) -> Result<Output, String> {
         .iter()
         .map(|rule| format!("{:width$}  {:7}  {}\n", rule.id, rule.severity, rule.summary));
     Ok((if format == Format::Json { json(&rules)? } else { lines.collect() }, 0))
-}
-
-fn explain(id: &str) -> Result<Output, String> {
-    let rule = willjoin_core::rule(id).ok_or_else(|| match willjoin_core::similar_rule(id) {
-        Some(similar) => format!("there is no rule `{id}`; did you mean `{}`?", similar.id),
-        None => format!("there is no rule `{id}`; `willjoin rules` lists them"),
-    })?;
-    Ok((format!("{} ({}): {}\n\n{}\n", rule.id, rule.severity, rule.summary, rule.explanation), 0))
 }

@@ -34,9 +34,14 @@ fn resolve(path: &Path) -> PathBuf {
 impl Files for Native {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
         let mut bytes = Vec::new();
-        fs::File::open(path)
-            .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-            .map_err(file_error)?;
+        let source: Box<dyn Read> = match path {
+            "-" if io::stdin().is_terminal() => {
+                return Err(FileError::Unreadable("nothing is piped in".to_owned()));
+            }
+            "-" => Box::new(io::stdin()),
+            _ => Box::new(fs::File::open(path).map_err(file_error)?),
+        };
+        source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(file_error)?;
         Ok(bytes)
     }
 

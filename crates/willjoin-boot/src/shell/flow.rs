@@ -11,7 +11,7 @@ use willjoin_model::{Text, text};
 
 use super::state::{State, run_time_value};
 use super::words::{Expansion, slice};
-use super::{Abort, Process, Script, Step};
+use super::{Abort, Process, Script, Step, Wait};
 
 /// Functions are followed at each call, so a short script can have very many steps.
 const MOST_STATEMENTS: usize = 20_000;
@@ -44,6 +44,8 @@ struct Flow<'a> {
     /// Counts statements, and so gives processes and branches their numbers.
     counter: usize,
     depth: usize,
+    detached: bool,
+    after_return: bool,
     script: Script,
 }
 
@@ -64,6 +66,8 @@ pub fn follow(source: &Text, body: &StmtSeq, shebang: Option<Text>) -> Script {
         branches,
         counter: 0,
         depth: 0,
+        detached: false,
+        after_return: false,
         script,
     };
     flow.sequence(body, &Status::default());
@@ -131,7 +135,9 @@ impl<'a> Flow<'a> {
         self.depth += 1;
         let status = if statement.negated { &Status::TESTED } else { status };
         if matches!(statement.terminator, Some(StmtTerminator::Background(_))) {
+            let outer = std::mem::replace(&mut self.detached, true);
             self.subshell(None, status.tested, |flow, status| flow.command(statement, status));
+            self.detached = outer;
         } else {
             self.command(statement, status);
         }
@@ -143,7 +149,7 @@ impl<'a> Flow<'a> {
             Command::Simple(command) => self.simple(statement, command, status),
             Command::Decl(clause) => self.declaration(statement, clause),
             Command::Binary(binary) => self.binary(binary, status),
-            Command::Compound(compound) => self.compound(compound, status),
+            Command::Compound(compound) => self.compound(statement, compound, status),
             Command::Function(function) => {
                 let names =
                     function.header.entries.iter().filter_map(|entry| entry.static_name.as_ref());
@@ -157,6 +163,7 @@ impl<'a> Flow<'a> {
                     BuiltinCommand::Continue(_) => "continue",
                 };
                 self.record(statement, vec![Text::new(name)], None);
+                self.after_return |= name == "return";
             }
             Command::AnonymousFunction(_) => {}
         }
@@ -195,7 +202,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn compound(&mut self, compound: &'a CompoundCommand, status: &Status) {
+    fn compound(&mut self, statement: &Stmt, compound: &'a CompoundCommand, status: &Status) {
         match compound {
             CompoundCommand::BraceGroup(body) => self.sequence(body, status),
             CompoundCommand::Subshell(body) => {
@@ -210,17 +217,17 @@ impl<'a> Flow<'a> {
                 });
             }
             CompoundCommand::While(command) => {
-                self.repeat(Some(&command.condition), &command.body, status)
+                self.wait(statement, &command.condition, &command.body, false, status)
             }
             CompoundCommand::Until(command) => {
-                self.repeat(Some(&command.condition), &command.body, status)
+                self.wait(statement, &command.condition, &command.body, true, status)
             }
-            CompoundCommand::ArithmeticFor(command) => self.repeat(None, &command.body, status),
+            CompoundCommand::ArithmeticFor(command) => self.repeat(&command.body, status),
             CompoundCommand::For(command) => {
                 for name in command.targets.iter().filter_map(|target| target.name.as_ref()) {
                     self.state.variables_mut().forget(name.as_str());
                 }
-                self.repeat(None, &command.body, status);
+                self.repeat(&command.body, status);
             }
             CompoundCommand::Time(command) => {
                 command.command.iter().for_each(|inner| self.statement(inner, status))
@@ -246,8 +253,40 @@ impl<'a> Flow<'a> {
         });
     }
 
-    fn repeat(&mut self, condition: Option<&'a StmtSeq>, body: &'a StmtSeq, status: &Status) {
-        condition.into_iter().for_each(|condition| self.sequence(condition, &Status::TESTED));
+    fn wait(
+        &mut self,
+        statement: &Stmt,
+        condition: &'a StmtSeq,
+        body: &'a StmtSeq,
+        is_until: bool,
+        status: &Status,
+    ) {
+        let start = self.script.steps.len();
+        self.sequence(condition, &Status::TESTED);
+        let tested = start..self.script.steps.len();
+        self.repeat(body, status);
+        let leaves = |step: &Step| {
+            matches!(step.program(), "break" | "exit" | "return")
+                || step.is_unknown()
+                || (step.abort.is_some() && !matches!(step.program(), "sleep" | "echo"))
+        };
+        let is_negated = condition.stmts.first().is_some_and(|first| first.negated);
+        // A condition with `&&`, `||` or `[[` may well count its tries.
+        let is_simple = !["&&", "||", "[[", "(("]
+            .iter()
+            .any(|mark| slice(self.source, condition.span).shape().contains(mark));
+        if is_simple && !self.detached && !self.script.steps[tested.end..].iter().any(leaves) {
+            let written = slice(self.source, statement.span).line_at(0);
+            self.script.waits.push(Wait {
+                written,
+                condition: tested,
+                is_until: is_until != is_negated,
+                is_conditional: !self.branches.is_empty(),
+            });
+        }
+    }
+
+    fn repeat(&mut self, body: &'a StmtSeq, status: &Status) {
         self.branch(1, false, |flow, _| flow.sequence(body, &status.not_last()));
     }
 
@@ -328,12 +367,12 @@ impl<'a> Flow<'a> {
         let function = words.first().and_then(|name| self.functions.get(name.shape())).copied();
         match function {
             Some(body) => {
-                let outer = self.state.arguments.replace(words[1..].into());
+                let outer = (self.state.arguments.replace(words[1..].into()), self.after_return);
                 self.statement(
                     body,
                     &Status { tested: status.tested, passes_to: self.abort(status) },
                 );
-                self.state.arguments = outer;
+                (self.state.arguments, self.after_return) = outer;
             }
             None => self.record(statement, words.clone(), self.abort(status)),
         }
@@ -385,6 +424,8 @@ impl<'a> Flow<'a> {
             outputs,
             input,
             variables: self.state.variables.clone(),
+            detached: self.detached,
+            after_return: self.after_return,
             abort,
             processes: self.processes.iter().map(|(process, _)| *process).collect(),
             branches: self.branches.clone(),

@@ -22,6 +22,21 @@ pub struct Script {
     pub steps: Vec<Step>,
     /// Why the script could not be followed to its end, as a clause.
     pub unread: Option<String>,
+    /// The line at which the parser gave up.
+    pub syntax_error: Option<Text>,
+    /// The line that opens a here-document which never ends, and the text that it swallows.
+    pub open_heredoc: Option<(Text, Text)>,
+    /// `while` and `until` loops in the foreground that have no way out but their condition.
+    pub waits: Vec<Wait>,
+}
+
+pub struct Wait {
+    /// The loop's first line.
+    pub written: Text,
+    /// Its condition's steps, as positions in the script.
+    pub condition: std::ops::Range<usize>,
+    pub is_until: bool,
+    pub is_conditional: bool,
 }
 
 /// One of the shell processes of a script: the script's own, or a subshell.
@@ -38,6 +53,10 @@ pub struct Step {
     pub input: Option<Text>,
     /// The variables as they stand when it runs.
     pub variables: Rc<Variables>,
+    /// It runs in the background.
+    pub detached: bool,
+    /// A `return` earlier in its function may keep it from running.
+    pub after_return: bool,
     /// What happens if it fails.
     pub abort: Option<Abort>,
     /// The process that runs it, and those around that one.
@@ -80,13 +99,47 @@ impl Script {
         }
         let parsed = Parser::new(body.shape()).parse();
         let mut script = flow::follow(body, &parsed.file.body, shebang);
-        if parsed.is_err() {
+        script.open_heredoc = open_heredoc(body);
+        if parsed.is_err() && script.open_heredoc.is_none() {
+            let at = parsed
+                .diagnostics
+                .first()
+                .map_or(body.len(), |diagnostic| diagnostic.span.start.offset());
+            script.syntax_error = Some(body.line_at(at.min(body.shape().trim_end().len())).trim());
             script.unread = Some(
                 "a script has a syntax error, or uses syntax that willjoin cannot read".to_owned(),
             );
         }
         Some(script)
     }
+}
+
+/// A shell reads such a document to the end of the file, and only warns.
+fn open_heredoc(body: &Text) -> Option<(Text, Text)> {
+    let mut lines = body.shape().split_inclusive('\n');
+    while let Some(line) = lines.next() {
+        let Some((before, after)) = line
+            .split_once("<<")
+            .filter(|(before, _)| !before.contains('#') && !before.contains("(("))
+        else {
+            continue;
+        };
+        let marker = after.trim_start_matches(['-', ' ', '"', '\'', '\\']);
+        let marker = &marker[..marker
+            .find(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c))
+            .unwrap_or(marker.len())];
+        let in_quotes = ['"', '\''].iter().any(|quote| before.matches(*quote).count() % 2 == 1);
+        let ends = |other: &str| {
+            let other = if after.starts_with('-') { other.trim_start_matches('\t') } else { other };
+            other.trim_end_matches(['\n', '\r', ')']) == marker
+                || other.trim_start().starts_with(HOLE)
+        };
+        if marker.starts_with(|c: char| !c.is_ascii_digit()) && !in_quotes && !lines.any(ends) {
+            let start = line.as_ptr().addr() - body.shape().as_ptr().addr() + line.len();
+            return Some((body.narrow(line.trim()), body.slice(start..body.len())));
+        }
+    }
+    None
 }
 
 /// cloud-init converts a script's line ends if the first one is CRLF.

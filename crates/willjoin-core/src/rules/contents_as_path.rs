@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::Severity;
 use crate::finding::Draft;
 
@@ -18,6 +18,12 @@ from v12.1.0 to v15.2.0, and takes a path from v16.0.0. `user_data_template_path
 userdata_template_file = file("${path.module}/node.sh.tpl") # fails from v16.0.0
 userdata_template_file = "${path.module}/node.sh.tpl"
 ```"#,
+    symptoms: &[
+        "no file exists at #!",
+        "no file exists at MIME-Version",
+        "no file exists at [settings",
+    ],
+    stage: Stage::Configuration,
     check,
 };
 

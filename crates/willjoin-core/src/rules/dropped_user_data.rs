@@ -1,7 +1,7 @@
 use willjoin_boot::Boot;
 use willjoin_model::{Fill, Span, Text, UserDataInput};
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -24,6 +24,8 @@ In terraform-aws-modules/eks these are dropped:
 | `pre_userdata`, `kubelet_extra_args` | In `node_groups` of v17 and older, without `create_launch_template = true` |
 
 Nothing is reported while an unknown value could decide where the text goes."#,
+    symptoms: &[],
+    stage: Stage::Configuration,
     check,
 };
 
@@ -38,24 +40,20 @@ fn origins(text: &Text) -> Vec<Span> {
 }
 
 fn could_hide_text(boot: &Boot) -> bool {
-    let mut hides = matches!(boot, Boot::Unknown(_) | Boot::Refused(_));
-    if let Some(document) = boot.document() {
-        document.text.visit_pieces(&mut |piece| {
-            hides |= matches!(piece.fill, Fill::Hole(hole) if hole.swallows_text)
-        });
-    }
-    hides
+    matches!(boot, Boot::Unknown(_) | Boot::Refused(_))
+        || boot.document().is_some_and(|document| document.text.may_hide_text())
 }
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let documents = context.groups().filter_map(|(_, boot)| boot.document());
+    let documents = context.nodes.iter().filter_map(|node| node.boot.document());
     let mut delivered: Vec<Span> = documents.flat_map(|document| origins(&document.text)).collect();
     delivered.sort();
     delivered.dedup();
     let hiding: Vec<&String> = context
-        .groups()
-        .filter(|(_, boot)| could_hide_text(boot))
-        .map(|(group, _)| &group.address)
+        .nodes
+        .iter()
+        .filter(|node| could_hide_text(&node.boot))
+        .map(|node| &node.group.address)
         .collect();
     let inputs = &context.project.inputs;
     let undecided: Vec<&Span> = inputs

@@ -1,8 +1,8 @@
 use willjoin_boot::fallible::hazard;
 use willjoin_boot::shell::{Script, Step};
-use willjoin_model::{NodeGroup, Os, Span};
+use willjoin_model::{Label, NodeGroup, Span};
 
-use super::{Context, Rule};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -24,35 +24,40 @@ yum -y remove cronie || true
 Move such commands after the bootstrap, or guard each one. Only commands that depend on the image, the network or a lock
 count: packages, units, mounts, kernel modules, iptables and downloads. Conditions, `||`, `set +e`, functions, subshells
 and `pipefail` are followed. Which command fails, if any, cannot be told from the files, so the finding lists them all."#,
+    symptoms: &[
+        NEVER_JOINS,
+        FAILED_TO_JOIN,
+        "Failed running /var/lib/cloud/instance/scripts",
+        "Failed to run module scripts-user",
+    ],
+    stage: Stage::Content,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.each_group(|group, boot| {
-        let depends_on_call = group.must_bootstrap() && matches!(group.os, Os::Al2 | Os::Unknown);
-        // Each part is a process of its own, so a later part's call would still run.
-        let mut calling = boot
-            .parts()
-            .iter()
-            .filter_map(|part| part.script.as_ref())
-            .filter(|script| script.bootstrap_call().is_some());
-        calling
-            .next()
-            .filter(|_| depends_on_call && calling.next().is_none())
-            .and_then(|script| draft(group, script))
+    context.each_node(|node| {
+        node.bootstrap().and_then(|(script, call)| draft(node.group, script, call))
     })
 }
 
-fn draft(group: &NodeGroup, script: &Script) -> Option<Draft> {
-    let (before, [call, ..]) = script.steps.split_at(script.bootstrap_call()?) else { return None };
-    let mut risks: Vec<(Span, &str, &Step)> = Vec::new();
-    for step in before.iter().filter(|step| step.failure_prevents(call)) {
-        let span = step
-            .written
-            .span()
-            .map(|span| span.first_line())
-            .filter(|span| risks.iter().all(|(other, ..)| other != span));
-        risks.extend(span.and_then(|span| Some((span, hazard(step, script)?, step))));
+fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
+    let mut risks: Vec<(Span, String, &Step)> = Vec::new();
+    for step in
+        script.steps[..call].iter().filter(|step| step.failure_prevents(&script.steps[call]))
+    {
+        let (Some(span), Some(hazard)) =
+            (step.written.span(), hazard(step, script, group.kubernetes_version))
+        else {
+            continue;
+        };
+        let label = if span.file().quotable {
+            hazard.to_owned()
+        } else {
+            format!("`{}` {hazard}", step.written.quote())
+        };
+        if risks.iter().all(|(other, said, _)| (other, said) != (&span.first_line(), &label)) {
+            risks.push((span.first_line(), label, step));
+        }
     }
     let [(span, label, first), others @ ..] = &risks[..] else { return None };
     let which = if others.is_empty() {
@@ -65,10 +70,8 @@ fn draft(group: &NodeGroup, script: &Script) -> Option<Draft> {
         span.clone(),
         format!("if {which} fails, the node never joins"),
     )
-    .label(*label);
-    for (span, label, _) in others {
-        draft = draft.related(Some(span.clone()), *label);
-    }
+    .label(label);
+    draft.related.extend(others.iter().map(|(span, label, _)| Label::new(span.clone(), label)));
     let wrapped = "runs this text under `set -e`, before bootstrap.sh";
     draft = match (first.abort.as_ref()?.errexit.span(), &group.wrapper) {
         (Some(own), _) => draft.related(

@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::Severity;
 use crate::finding::Draft;
 
@@ -17,6 +17,8 @@ user_data = base64encode(templatefile("${path.module}/node.sh.tpl", {}))
 ```
 
 A file that is absent and ignored by git may be generated, so it is listed as unchecked instead."#,
+    symptoms: &["no file exists at"],
+    stage: Stage::Configuration,
     check,
 };
 

@@ -1,6 +1,6 @@
 use willjoin_model::{FaultKind, spelling};
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::Severity;
 use crate::finding::Draft;
 
@@ -18,6 +18,8 @@ renamed `endpoint` to `cluster_endpoint` and dropped `userdata_template_extra_ar
 templatefile("${path.module}/node.sh.tpl", { name = var.name })                     # it uses ${endpoint}
 templatefile("${path.module}/node.sh.tpl", { name = var.name, endpoint = var.url })
 ```"#,
+    symptoms: &["vars map does not contain key", "Unknown variable; There is no variable named"],
+    stage: Stage::Configuration,
     check,
 };
 

@@ -1,34 +1,141 @@
 //! The rules. Each has one file, which also holds its explanation.
 
+mod access_entry_without_api;
+mod al2023_bootstrap_sh;
+mod al2_unavailable;
+mod association_not_after_entry;
+mod aws_auth_after_group;
+mod bad_bootstrap_argument;
+mod bad_kubelet_flag;
+mod bad_node_label;
+mod bad_shebang;
+mod bad_taint;
+mod blocking_script;
+mod bootstrap_runs_twice;
+mod bottlerocket_invalid;
+mod broken_mime;
+mod broken_script;
+mod ca_not_base64;
+mod cluster_read_too_early;
+mod cni_after_nodes;
+mod containerd_store_replaced;
 mod contents_as_path;
+mod coredns_before_nodes;
+mod dependency_cycle;
+mod depends_on_eks_module;
 mod dropped_user_data;
 mod errexit_before_bootstrap;
+mod exec_from_noexec;
+mod firewall_default_deny;
+mod fused_last_line;
+mod generated_file_read;
+mod group_not_after_cluster;
+mod group_not_after_policies;
+mod group_template_conflict;
+mod harmful_sysctl;
+mod invalid_depends_on;
+mod karpenter_missing_taint;
+mod lost_bootstrap_variable;
+mod merged_not_mime;
+mod mime_in_script;
+mod missing_cluster_details;
 mod missing_file;
 mod missing_template_variable;
+mod mixed_line_endings;
 mod no_bootstrap;
+mod node_role_missing_policy;
+mod node_role_not_mapped;
+mod nodeconfig_ignored_key;
+mod nodeconfig_invalid;
+mod nodeconfig_wrong_part;
+mod part_overwritten;
 mod path_as_contents;
+mod proxy_set_too_late;
+mod refused_manifest;
 mod rejected_module_input;
+mod reordered_parts;
+mod split_command_line;
 mod unescaped_shell_variable;
 mod unread_group_key;
+mod user_data_encoding;
+mod user_data_too_large;
+mod windows_bad_tags;
+mod wrong_cluster_dns;
+mod wrong_cluster_name;
+mod wrong_os_format;
 
 use serde::Serialize;
-use willjoin_boot::Boot;
-use willjoin_model::{Fault, NodeGroup, Project, spelling};
+use willjoin_boot::Document;
+use willjoin_model::{Fault, Project, spelling};
 
 use crate::finding::Draft;
-use crate::report::Severity;
+use crate::node::Node;
+use crate::report::{Outcome, Severity};
 
 const RULES: &[Rule] = &[
+    access_entry_without_api::RULE,
+    al2_unavailable::RULE,
+    al2023_bootstrap_sh::RULE,
+    association_not_after_entry::RULE,
+    aws_auth_after_group::RULE,
+    bad_bootstrap_argument::RULE,
+    bad_kubelet_flag::RULE,
+    bad_node_label::RULE,
+    bad_shebang::RULE,
+    bad_taint::RULE,
+    blocking_script::RULE,
+    bootstrap_runs_twice::RULE,
+    bottlerocket_invalid::RULE,
+    broken_mime::RULE,
+    broken_script::RULE,
+    ca_not_base64::RULE,
+    cluster_read_too_early::RULE,
+    cni_after_nodes::RULE,
+    containerd_store_replaced::RULE,
     contents_as_path::RULE,
+    coredns_before_nodes::RULE,
+    dependency_cycle::RULE,
+    depends_on_eks_module::RULE,
     dropped_user_data::RULE,
     errexit_before_bootstrap::RULE,
+    exec_from_noexec::RULE,
+    firewall_default_deny::RULE,
+    fused_last_line::RULE,
+    generated_file_read::RULE,
+    group_not_after_cluster::RULE,
+    group_not_after_policies::RULE,
+    group_template_conflict::RULE,
+    harmful_sysctl::RULE,
+    invalid_depends_on::RULE,
+    karpenter_missing_taint::RULE,
+    lost_bootstrap_variable::RULE,
+    merged_not_mime::RULE,
+    mime_in_script::RULE,
+    missing_cluster_details::RULE,
     missing_file::RULE,
     missing_template_variable::RULE,
+    mixed_line_endings::RULE,
     no_bootstrap::RULE,
+    node_role_missing_policy::RULE,
+    node_role_not_mapped::RULE,
+    nodeconfig_ignored_key::RULE,
+    nodeconfig_invalid::RULE,
+    nodeconfig_wrong_part::RULE,
+    part_overwritten::RULE,
     path_as_contents::RULE,
+    proxy_set_too_late::RULE,
+    refused_manifest::RULE,
     rejected_module_input::RULE,
+    reordered_parts::RULE,
+    split_command_line::RULE,
     unescaped_shell_variable::RULE,
     unread_group_key::RULE,
+    user_data_encoding::RULE,
+    user_data_too_large::RULE,
+    windows_bad_tags::RULE,
+    wrong_cluster_dns::RULE,
+    wrong_cluster_name::RULE,
+    wrong_os_format::RULE,
 ];
 
 /// One kind of fault that willjoin finds.
@@ -43,9 +150,49 @@ pub struct Rule {
     pub summary: &'static str,
     /// What happens, why, and what to write instead, in Markdown.
     pub explanation: &'static str,
+    /// Text that appears in an error or a boot log when this fault is the cause.
+    pub symptoms: &'static [&'static str],
+    #[serde(skip)]
+    stage: Stage,
     #[serde(skip)]
     check: fn(&Context<'_>) -> Vec<Draft>,
 }
+
+/// How far a node gets before a fault shows. A fault that stops it hides those of later stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    /// Before any node starts. These neither hide others nor are hidden.
+    Configuration,
+    Format,
+    Mime,
+    Syntax,
+    Content,
+}
+
+/// The rules whose fault leads to an error message or a boot log like this one, best match first.
+pub fn rules_for_symptom(text: &str) -> Vec<&'static Rule> {
+    // Terraform wraps its messages, and draws a bar before each line.
+    let squeeze = |text: &str| {
+        text.to_lowercase()
+            .split(|c: char| c.is_whitespace() || "│\"\\".contains(c))
+            .collect::<String>()
+    };
+    let text = squeeze(text);
+    let rarity = |symptom: &&str| {
+        1000 / RULES.iter().filter(|rule| rule.symptoms.contains(symptom)).count() + symptom.len()
+    };
+    let score = |rule: &Rule| {
+        rule.symptoms.iter().filter(|symptom| text.contains(&squeeze(symptom))).map(rarity).max()
+    };
+    let mut matches: Vec<_> =
+        RULES.iter().filter_map(|rule| Some((std::cmp::Reverse(score(rule)?), rule))).collect();
+    matches.sort_by_key(|(score, _)| *score);
+    matches.into_iter().map(|(_, rule)| rule).collect()
+}
+
+/// What EKS says of any managed group whose nodes never join.
+const NEVER_JOINS: &str = "NodeCreationFailure";
+const FAILED_TO_JOIN: &str = "Instances failed to join";
 
 /// Every rule, by id.
 pub fn rules() -> &'static [Rule] {
@@ -68,27 +215,31 @@ pub fn similar_rule(id: &str) -> Option<&'static Rule> {
 /// What rules look at: one project, with each group's user data read.
 pub(crate) struct Context<'a> {
     project: &'a Project,
-    boots: Vec<Boot>,
+    pub nodes: Vec<Node<'a>>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Self { project, boots: project.groups.iter().map(Boot::of).collect() }
+        Self { project, nodes: project.groups.iter().map(Node::new).collect() }
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = (&NodeGroup, &Boot)> {
-        self.project.groups.iter().zip(&self.boots)
-    }
-
-    fn each_group<I: IntoIterator<Item = Draft>>(
-        &self,
-        check: impl Fn(&NodeGroup, &Boot) -> I,
+    fn each_node<'c, I: IntoIterator<Item = Draft>>(
+        &'c self,
+        check: impl Fn(&'c Node<'a>) -> I,
     ) -> Vec<Draft> {
-        self.groups()
-            .flat_map(|(group, boot)| {
-                check(group, boot).into_iter().map(|draft| draft.about(group))
-            })
+        self.nodes
+            .iter()
+            .flat_map(|node| check(node).into_iter().map(|draft| draft.about(node.group)))
             .collect()
+    }
+
+    fn each_document<'c, I: IntoIterator<Item = Draft>>(
+        &'c self,
+        check: impl Fn(&'c Node<'a>, &'c Document) -> I,
+    ) -> Vec<Draft> {
+        self.each_node(|node| {
+            node.boot.document().map(|document| check(node, document)).into_iter().flatten()
+        })
     }
 
     fn each_fault(&self, check: impl Fn(&Fault) -> Option<Draft>) -> Vec<Draft> {
@@ -96,12 +247,26 @@ impl<'a> Context<'a> {
     }
 }
 
-/// Runs every rule. One cause gives one finding, however many groups share it.
+/// Runs every rule. One cause gives one finding, however many groups share it, and nothing that follows from it does.
 pub(crate) fn run(context: &Context<'_>) -> Vec<Draft> {
+    let mut by_stage: Vec<&Rule> = RULES.iter().collect();
+    by_stage.sort_by_key(|rule| rule.stage);
+    let mut stopped: Vec<(Stage, String)> = Vec::new();
     let mut drafts: Vec<Draft> = Vec::new();
-    for rule in RULES {
+    for rule in by_stage {
         for mut draft in (rule.check)(context).into_iter().filter(|draft| draft.span.is_editable())
         {
+            if stopped
+                .iter()
+                .any(|(stage, group)| *stage < rule.stage && draft.groups.contains(group))
+            {
+                continue;
+            }
+            if rule.stage > Stage::Configuration
+                && matches!(draft.outcome, Some(Outcome::NeverJoins | Outcome::Rejected))
+            {
+                stopped.extend(draft.groups.iter().map(|group| (rule.stage, group.clone())));
+            }
             draft.rule = rule.id;
             match drafts.iter_mut().find(|other| other.is_same_cause(&draft)) {
                 Some(first) => first.absorb(draft),

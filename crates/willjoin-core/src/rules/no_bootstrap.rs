@@ -1,7 +1,7 @@
 use willjoin_boot::Boot;
 use willjoin_model::{GroupKind, Image, NodeGroup, Os};
 
-use super::{Context, Rule, path_as_contents};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -24,15 +24,21 @@ eks_managed_node_groups = {
 ```
 
 It is an error if the image is known to be one of AWS's, and a warning otherwise, since your own image may start by itself."#,
+    symptoms: &[
+        NEVER_JOINS,
+        FAILED_TO_JOIN,
+        "could not find NodeConfig within UserData",
+        "no config in chain",
+    ],
+    stage: Stage::Content,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.each_group(|group, boot| {
-        let could_start = boot.document().is_some_and(|document| document.could_start_node());
-        let is_excused =
-            could_start || boot.blind_spot().is_some() || path_as_contents::explains(boot);
-        (group.must_bootstrap() && !is_excused).then(|| draft(group, boot))
+    context.each_node(|node| {
+        let could_start = node.boot.document().is_some_and(|document| document.could_start_node());
+        (node.is_on_its_own() && !could_start && node.boot.blind_spot().is_none())
+            .then(|| draft(node.group, &node.boot))
     })
 }
 
@@ -43,6 +49,7 @@ fn draft(group: &NodeGroup, boot: &Boot) -> Draft {
     };
     let cause = match group.kind {
         GroupKind::Managed => "EKS adds no bootstrap to a custom AMI",
+        GroupKind::Karpenter => "Karpenter adds nothing for the Custom family",
         _ => "a self-managed node must bootstrap itself",
     };
     let lack =

@@ -1,8 +1,9 @@
 use willjoin_boot::Boot;
 use willjoin_model::{HOLE, Text, path};
 
-use super::{Context, Rule};
-use crate::finding::{Draft, place};
+use super::{Context, Rule, Stage};
+use crate::finding::Draft;
+use crate::node::Node;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -19,6 +20,8 @@ So do `pre_bootstrap_user_data`, a cloud-init part's `content`, and `template` i
 userdata_template_file = "${path.module}/node.sh.tpl" # the node gets these few bytes
 userdata_template_file = file("${path.module}/node.sh.tpl")
 ```"#,
+    symptoms: &["Unhandled non-multipart (text/x-not-multipart) userdata"],
+    stage: Stage::Format,
     check,
 };
 
@@ -45,12 +48,12 @@ fn is_path(text: &Text) -> bool {
 }
 
 /// Whether the whole user data is one path.
-pub fn explains(boot: &Boot) -> bool {
+fn explains(boot: &Boot) -> bool {
     boot.document().is_some_and(|document| is_path(&document.text.trim()))
 }
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.each_group(|group, boot| {
+    context.each_node(|node @ Node { group, boot, .. }| {
         // On the node, an absolute path may well be a script that the image holds.
         let paths = boot.parts().iter().map(|part| part.body.trim()).filter(is_path);
         let paths = paths.filter(|text| explains(boot) || !path::is_absolute(text.shape()));
@@ -59,7 +62,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 .user_data_site
                 .clone()
                 .filter(|_| explains(boot))
-                .unwrap_or_else(|| place(&text, group));
+                .unwrap_or_else(|| node.place(&text));
             let what = format!(
                 "the node gets the path `{}` in place of the file's contents",
                 text.quote()

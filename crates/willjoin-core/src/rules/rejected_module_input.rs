@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::Severity;
 use crate::finding::Draft;
 
@@ -19,6 +19,13 @@ pub const RULE: Rule = Rule {
 | `ami_type = "CUSTOM"` without `user_data_template_path` | From v21 |
 | A node-group submodule called without `cluster_service_cidr` | From v20.8.3 |
 | A null script or switch | Before v21 |"#,
+    symptoms: &[
+        "`cluster_service_cidr` is required",
+        "is not expected here",
+        "no non-null, non-empty-string arguments",
+        "`platform` is no longer valid",
+    ],
+    stage: Stage::Configuration,
     check,
 };
 

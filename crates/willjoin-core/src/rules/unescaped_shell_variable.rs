@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::Severity;
 use crate::finding::Draft;
 
@@ -16,6 +16,13 @@ Double the first character. `$VAR` and `$(command)` need no escape, and neither 
 echo "${HOSTNAME:-none}"; curl -w '%{http_code}' "$URL"   # Terraform's
 echo "$${HOSTNAME:-none}"; curl -w '%%{http_code}' "$URL" # the shell's and curl's
 ```"#,
+    symptoms: &[
+        "Extra characters after interpolation expression",
+        "A reference to a resource type must be followed by",
+        "vars map does not contain key",
+        "Invalid template control keyword",
+    ],
+    stage: Stage::Configuration,
     check,
 };
 

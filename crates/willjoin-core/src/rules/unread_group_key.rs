@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule};
+use super::{Context, Rule, Stage};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -18,7 +18,10 @@ eks_managed_node_groups = {
 }
 ```
 
+A `platform` that `ami_type` overrules (from v20.9.0), and an `ami_type` that v21.0.0 to v21.0.2 do not send, are reported too.
 Only a key that is, or is close to, a real key of some release is reported, and only if your own code does not read it."#,
+    symptoms: &[],
+    stage: Stage::Configuration,
     check,
 };
 

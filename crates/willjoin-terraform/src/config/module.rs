@@ -15,6 +15,8 @@ pub struct Module {
     pub(crate) outputs: BTreeMap<String, Arc<Block>>,
     /// By the name that refers to them: `aws_vpc.main`, `data.aws_ami.node`.
     pub(crate) resources: BTreeMap<String, Arc<Block>>,
+    /// The real address of each resource, in a module that is made from a plan.
+    pub(crate) addresses: BTreeMap<String, String>,
     pub(crate) calls: BTreeMap<String, Arc<Block>>,
     pub(crate) shell_expansions: Vec<Text>,
 }

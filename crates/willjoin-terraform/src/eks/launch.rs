@@ -1,6 +1,6 @@
 //! Pairs a node group with its launch template or launch configuration.
 
-use willjoin_model::{Encoding, Hole, Text};
+use willjoin_model::{Encoding, GroupKind, Hole, Text};
 
 use super::{Draft, Survey};
 use crate::error::Result;
@@ -25,25 +25,48 @@ impl Survey<'_, '_> {
         })
     }
 
-    /// The launch template or configuration that `references`, an id or a name, point at.
-    pub(super) fn find_launch_settings(&mut self, references: &[Value]) -> Option<BlockId> {
+    /// The one resource of a kind that `references`, each an id or a name, point at.
+    pub(super) fn find_resource(
+        &mut self,
+        references: &[Value],
+        is_kind: fn(&str) -> bool,
+    ) -> Option<BlockId> {
         let holes: Vec<_> = references.iter().flat_map(Value::holes).collect();
         let sources = holes
             .iter()
             .flat_map(|hole| &hole.sources)
             .filter_map(|address| self.evaluator.resource_at(address));
         let mut named: Vec<BlockId> =
-            sources.filter(|id| is_launch_settings(&self.evaluator.block(*id).kind)).collect();
+            sources.filter(|id| is_kind(&self.evaluator.block(*id).kind)).collect();
         named.dedup();
         if named.is_empty() {
-            for id in self.found.resources.clone() {
-                let settings = self.evaluator.handle(Handle::Block(id));
-                if is_launch_settings(&self.evaluator.block(id).kind)
-                    && let Some(name) = self.optional(&settings, "name")
-                    && references.iter().any(|reference| is_same_name(reference, &name))
-                {
-                    named.push(id);
-                }
+            let references: Vec<Text> =
+                references.iter().filter_map(|reference| reference.to_text().ok()).collect();
+            let candidates: Vec<BlockId> = self
+                .found
+                .resources
+                .iter()
+                .copied()
+                .filter(|id| is_kind(&self.evaluator.block(*id).kind))
+                .collect();
+            for id in candidates {
+                let (resource, address) = (
+                    self.evaluator.handle(Handle::Block(id)),
+                    self.evaluator.block(id).address.clone(),
+                );
+                let planned = ["id", "name", "arn"]
+                    .map(|name| self.evaluator.plan()?.attribute(&address, name));
+                let names = planned
+                    .into_iter()
+                    .flatten()
+                    .chain(self.optional(&resource, "name"))
+                    .filter_map(|name| name.to_text().ok());
+                named.extend(
+                    names
+                        .into_iter()
+                        .any(|name| references.iter().any(|reference| reference.is_same_as(&name)))
+                        .then_some(id),
+                );
             }
         }
         <[BlockId; 1]>::try_from(named).ok().map(|[only]| only)
@@ -51,7 +74,7 @@ impl Survey<'_, '_> {
 
     /// Takes the image and the user data from the settings that `references` point at.
     pub(super) fn attach(&mut self, draft: &mut Draft, references: &[Value]) {
-        let Some(id) = self.find_launch_settings(references) else {
+        let Some(id) = self.find_resource(references, is_launch_settings) else {
             let cause = references
                 .iter()
                 .flat_map(Value::holes)
@@ -68,6 +91,9 @@ impl Survey<'_, '_> {
         let settings = self.evaluator.handle(Handle::Block(id));
         let image = self.optional(&settings, "image_id");
         self.set_image(&mut draft.group, image.as_ref());
+        if draft.group.kind == GroupKind::Managed {
+            self.add_template_fields(&mut draft.group, &settings);
+        }
         let block = self.evaluator.block(id);
         let attribute = ["user_data", "user_data_base64"]
             .into_iter()
@@ -99,11 +125,4 @@ impl Survey<'_, '_> {
                 .map_or_else(|| given.clone(), |text| given.with_kind(Kind::String(encode(text)))),
         ))
     }
-}
-
-/// Whether two values are the same text, with the same holes in the same places.
-pub fn is_same_name(a: &Value, b: &Value) -> bool {
-    let (Ok(a), Ok(b)) = (a.to_text(), b.to_text()) else { return false };
-    let names = |text: &Text| text.holes().iter().map(|hole| hole.name.clone()).collect::<Vec<_>>();
-    a.shape() == b.shape() && names(&a) == names(&b)
 }

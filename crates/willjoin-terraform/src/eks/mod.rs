@@ -1,12 +1,17 @@
 //! Finds a configuration's node groups, in plain resources and in terraform-aws-modules/eks.
 
+mod access;
+mod api;
+mod dependencies;
 mod failures;
+mod files;
 mod image;
 mod inputs;
 mod label;
 mod launch;
 mod module;
 mod resources;
+mod wiring;
 
 use std::sync::Arc;
 
@@ -19,7 +24,9 @@ use crate::eval::{Evaluator, Hooks, ROOT};
 use crate::syntax::ExprKind;
 use crate::value::{BlockId, Handle, ModuleId, Value};
 
-pub(crate) const HOOKS: Hooks = Hooks { absent_output, computed_attribute };
+pub(crate) use resources::matters;
+
+const HOOKS: Hooks = Hooks { absent_output, computed_attribute };
 
 fn absent_output(
     evaluator: &mut Evaluator<'_, '_>,
@@ -49,7 +56,8 @@ impl RootModule {
             unchecked: self.unread_files(),
             ..Project::default()
         };
-        let mut survey = Survey { evaluator, project, found: Found::default() };
+        let mut survey =
+            Survey { evaluator, project, found: Found::default(), is_plan: self.is_plan() };
         survey.visit(ROOT);
         survey.finish()
     }
@@ -67,6 +75,12 @@ impl Draft {
     fn new(group: NodeGroup) -> Self {
         Self { group, user_data: Ok(None), template_advice: None }
     }
+
+    fn lacks_text(&self) -> bool {
+        self.user_data
+            .as_ref()
+            .map_or(true, |value| value.iter().flat_map(Value::texts).any(Text::may_hide_text))
+    }
 }
 
 /// What the walk through the modules collects.
@@ -77,9 +91,18 @@ struct Found {
     resources: Vec<BlockId>,
     /// Calls of other modules than terraform-aws-modules/eks, whose source is at hand.
     other_calls: Vec<ModuleId>,
-    clusters: Vec<resources::Cluster>,
+    clusters: Vec<wiring::KnownCluster>,
+    /// Each role's position in the wiring, and its block.
+    roles: Vec<(usize, BlockId)>,
+    /// One instance of each module call.
+    modules: Vec<ModuleId>,
+    /// The keys of the calls that the built-in model stands for.
+    modelled_keys: Vec<String>,
+    dependencies: dependencies::Dependencies,
     /// The launch templates and configurations that a group uses.
     attached: Vec<BlockId>,
+    /// Some resources around the groups could not be evaluated.
+    has_gaps: bool,
     modelled: module::Modelled,
 }
 
@@ -87,6 +110,8 @@ struct Survey<'l, 'f> {
     evaluator: Evaluator<'l, 'f>,
     project: Project,
     found: Found,
+    /// The configuration is made from a plan, with no source.
+    is_plan: bool,
 }
 
 impl Survey<'_, '_> {
@@ -96,12 +121,31 @@ impl Survey<'_, '_> {
         {
             self.found.sources.push(source.clone());
         }
+        let key = &self.evaluator.module(id).key;
+        if self.found.modules.iter().all(|seen| self.evaluator.module(*seen).key != *key) {
+            self.found.modules.push(id);
+        }
         // A snippet can show a secret's line even if no node group reads it.
         for (name, _) in source.variables.iter().filter(|(_, variable)| variable.is_sensitive()) {
             _ = self.evaluator.variable(id, name);
         }
-        for (name, block) in source.resources.iter().filter(|(name, _)| resources::matters(name)) {
+        // Of a module that the model stands for, only the user data is taken from source.
+        let is_modelled = self.is_modelled(id);
+        let is_needed = |name: &str| {
+            if is_modelled {
+                resources::could_be_group(name) || name.starts_with("aws_launch_")
+            } else {
+                matters(name)
+            }
+        };
+        for (name, block) in source.resources.iter().filter(|(name, _)| is_needed(name)) {
             let value = self.evaluator.resource(id, name);
+            if value.as_ref().is_err_and(|error| !error.is_refusal())
+                && !resources::could_be_group(name)
+            {
+                self.found.has_gaps = true;
+                continue;
+            }
             let address = self.evaluator.module(id).address_of(name);
             for instance in self.instances(value, &address, &block.header) {
                 self.found.resources.extend(if let Handle::Block(id) = instance {
@@ -126,7 +170,8 @@ impl Survey<'_, '_> {
         let is_modelled = self.model(id);
         match self.evaluator.module(id).source.clone() {
             Ok(_) if !is_modelled && header.is_editable() => self.found.other_calls.push(id),
-            Err(reason) if !is_modelled => {
+            Err(reason) if !is_modelled && !self.is_plan => {
+                self.note_absent_module(id);
                 let span = self.editable_place(id, header);
                 self.project.unchecked.push(Remark::new(reason, span));
             }
@@ -160,11 +205,16 @@ impl Survey<'_, '_> {
     }
 
     fn finish(mut self) -> Project {
+        self.collect_clusters();
+        self.collect_roles();
         let from_source = self.drafts_from_resources();
         for draft in self.merge_with_model(from_source) {
             let group = self.settle(draft);
             self.project.groups.push(group);
         }
+        self.collect_manifests();
+        self.finish_wiring();
+        self.report_generated_files();
         self.report_unattached();
         self.report_unread_keys();
         self.collect_other_inputs();

@@ -3,7 +3,8 @@
 use willjoin_model::{GroupKind, Image, KubernetesVersion, NodeGroup, Remark, Text};
 
 use super::image::apply_ami_type;
-use super::launch::{is_launch_settings, is_same_name};
+use super::launch::is_launch_settings;
+use super::wiring::text_of;
 use super::{Draft, Survey};
 use crate::value::{BlockId, Handle, Value};
 
@@ -13,16 +14,24 @@ const EKS_MARKS: [&str; 5] =
 /// Other distributions use the same cluster tag.
 const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
 
-/// Whether the resource with this name in a module could be a node group or part of one.
-pub fn matters(name: &str) -> bool {
-    let kind = name.split('.').next().unwrap_or_default();
-    matches!(kind, "aws_eks_cluster" | "aws_eks_node_group" | "aws_autoscaling_group")
-        || is_launch_settings(kind)
+/// The resources, beside launch settings, that are node groups or bear on one.
+const KINDS: &str = "aws_eks_cluster aws_eks_node_group aws_autoscaling_group aws_eks_addon aws_eks_fargate_profile \
+    aws_eks_access_entry aws_eks_access_policy_association aws_iam_role aws_iam_instance_profile aws_iam_role_policy \
+    aws_iam_role_policy_attachment aws_iam_role_policy_attachments_exclusive aws_iam_policy_attachment \
+    kubernetes_config_map kubernetes_config_map_v1 kubernetes_config_map_v1_data kubernetes_manifest kubectl_manifest \
+    local_file local_sensitive_file data.aws_eks_cluster";
+
+fn kind_of(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(kind, _)| kind)
 }
 
-pub struct Cluster {
-    pub name: Option<Value>,
-    pub version: Option<KubernetesVersion>,
+/// Whether the resource with this name in a module could be a node group or bear on one.
+pub fn matters(name: &str) -> bool {
+    KINDS.split(' ').any(|kind| kind == kind_of(name)) || is_launch_settings(kind_of(name))
+}
+
+pub fn could_be_group(name: &str) -> bool {
+    matches!(kind_of(name), "aws_eks_node_group" | "aws_autoscaling_group")
 }
 
 pub fn kubernetes_version(value: Option<&Value>) -> Option<KubernetesVersion> {
@@ -31,14 +40,6 @@ pub fn kubernetes_version(value: Option<&Value>) -> Option<KubernetesVersion> {
 
 impl Survey<'_, '_> {
     pub(super) fn drafts_from_resources(&mut self) -> Vec<Draft> {
-        for id in self.resources_of("aws_eks_cluster") {
-            let cluster = self.evaluator.handle(Handle::Block(id));
-            let (name, version) =
-                (self.optional(&cluster, "name"), self.optional(&cluster, "version"));
-            self.found
-                .clusters
-                .push(Cluster { name, version: kubernetes_version(version.as_ref()) });
-        }
         let managed =
             self.resources_of("aws_eks_node_group").into_iter().map(|id| self.managed_group(id));
         let mut drafts: Vec<Draft> = managed.collect();
@@ -95,15 +96,14 @@ impl Survey<'_, '_> {
         let mut draft =
             self.draft(id, GroupKind::Managed, ["node_group_name", "node_group_name_prefix"]);
         let cluster_name = self.optional(&resource, "cluster_name");
-        let is_own = |cluster: &&Cluster| {
-            cluster
-                .name
-                .as_ref()
-                .zip(cluster_name.as_ref())
-                .is_some_and(|(a, b)| is_same_name(a, b))
-        };
-        let of_cluster =
-            self.found.clusters.iter().find(is_own).and_then(|cluster| cluster.version);
+        let cluster = self.cluster_named(cluster_name.as_ref());
+        draft.group.cluster = self.cluster_facts(cluster);
+        draft.group.cluster.name =
+            draft.group.cluster.name.or_else(|| text_of(cluster_name.as_ref()));
+        let role = self.optional(&resource, "node_role_arn");
+        self.wire_group(id, cluster_name.as_ref(), cluster, role);
+        self.add_group_fields(&mut draft.group, &resource);
+        let of_cluster = cluster.and_then(|index| self.found.clusters[index].version);
         let version = self.optional(&resource, "version");
         draft.group.kubernetes_version =
             version.map_or(of_cluster, |version| kubernetes_version(Some(&version)));
@@ -133,15 +133,26 @@ impl Survey<'_, '_> {
         }
         let address = &self.evaluator.block(id).address;
         let is_modelled = self.found.modelled.describes(address);
-        let settings = self.find_launch_settings(&references);
+        let settings = self.find_resource(&references, is_launch_settings);
         let verdict = settings.and_then(|settings| self.is_for_eks(settings));
-        if !is_modelled && !verdict.unwrap_or_else(|| self.has_cluster_tag(&resource)) {
+        if !is_modelled && !verdict.unwrap_or_else(|| self.cluster_tag(&resource).is_some()) {
             return None;
         }
         let mut draft = self.draft(id, GroupKind::SelfManaged, ["name", "name_prefix"]);
-        if let [only] = &self.found.clusters[..] {
-            draft.group.kubernetes_version = only.version;
+        let tag = self.cluster_tag(&resource);
+        let user_data = settings.and_then(|settings| self.user_data_of(settings).ok().flatten());
+        let cluster = self
+            .cluster_named(tag.clone().map(Value::from).as_ref())
+            .or_else(|| self.cluster_named(user_data.as_ref()));
+        draft.group.cluster = self.cluster_facts(cluster);
+        if cluster.is_none() {
+            (draft.group.cluster.name, draft.group.cluster.name_is_guessed) = (tag, true);
         }
+        let only_one = (self.found.clusters.len() == 1).then_some(0);
+        draft.group.kubernetes_version =
+            cluster.or(only_one).and_then(|index| self.found.clusters[index].version);
+        let role = settings.and_then(|settings| self.role_of_instances(settings));
+        self.wire_group(id, None, cluster, role);
         self.attach(&mut draft, &references);
         if matches!(draft.group.image, Image::Eks) {
             draft.group.image = Image::Unknown;
@@ -183,14 +194,19 @@ impl Survey<'_, '_> {
         }
     }
 
-    fn has_cluster_tag(&mut self, resource: &Value) -> bool {
+    /// The name of the cluster that an autoscaling group is tagged for.
+    fn cluster_tag(&mut self, resource: &Value) -> Option<Text> {
         let tags = [self.blocks(resource, "tag"), self.blocks(resource, "tags")].concat();
-        tags.iter().any(|tag| {
-            let key = self.optional(tag, "key").and_then(|key| key.to_text().ok());
-            key.is_some_and(|key| {
-                key.shape().starts_with("kubernetes.io/cluster/")
-                    || key.shape() == "eks:cluster-name"
-            })
+        tags.iter().find_map(|tag| {
+            let key = self.optional(tag, "key")?.to_text().ok()?;
+            match key.shape().strip_prefix("kubernetes.io/cluster/") {
+                Some(name) => Some(key.narrow(name)),
+                None => self
+                    .optional(tag, "value")
+                    .filter(|_| key.shape() == "eks:cluster-name")?
+                    .to_text()
+                    .ok(),
+            }
         })
     }
 

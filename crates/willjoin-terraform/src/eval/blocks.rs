@@ -7,7 +7,7 @@ use willjoin_model::Hole;
 use super::instances::{check_instances, iterator};
 use super::{Evaluator, Namespace, Scope};
 use crate::error::{Error, Result};
-use crate::syntax::{Block, ExprKind};
+use crate::syntax::{Block, ExprKind, Site};
 use crate::value::{BlockId, Handle, Kind, ModuleId, Type, Value};
 
 #[derive(Clone)]
@@ -84,6 +84,10 @@ impl Evaluator<'_, '_> {
                 return known;
             }
             let block = this.block(id);
+            if let Some(planned) = this.plan().and_then(|plan| plan.attribute(&block.address, name))
+            {
+                return Ok(planned);
+            }
             let hole = Hole::computed(
                 format!("{}.{name}", block.address),
                 &block.resource,
@@ -112,6 +116,8 @@ impl Evaluator<'_, '_> {
                     Ok(repetitions) => repetitions,
                     Err(unknown) => return Ok(unknown),
                 };
+                let site =
+                    Arc::new(Site { key: nested.header.clone(), value: nested.header.clone() });
                 check_instances(instances.len() + scopes.len())
                     .map_err(|error| error.at(&nested.header))?;
                 for scope in scopes {
@@ -125,7 +131,7 @@ impl Evaluator<'_, '_> {
                         scope,
                         ..outer.clone()
                     });
-                    instances.push(this.handle(handle));
+                    instances.push(this.handle(handle).bound_at(&site));
                 }
             }
             Ok(if instances.is_empty() { Value::null() } else { Value::tuple(instances) })

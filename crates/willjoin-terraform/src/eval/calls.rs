@@ -1,6 +1,6 @@
 //! Function calls, and the functions that take expressions in place of values.
 
-use willjoin_model::{HOLE, Hole, Span};
+use willjoin_model::{HOLE, Hole, Span, path};
 
 use super::constraints::Constraint;
 use super::{Evaluator, Scope};
@@ -38,6 +38,11 @@ impl Evaluator<'_, '_> {
                 }
                 None => return Err(last.mismatch("a list before `...`")),
             }
+        }
+        if let ("file" | "filebase64" | "templatefile", Some(written)) =
+            (name, values.first().and_then(Value::as_str))
+        {
+            self.files_read.push((path::join(&self.inputs.root.folder, written), span.clone()));
         }
         let result = self.apply(name, values, scope)?;
         Ok(match &result.kind {

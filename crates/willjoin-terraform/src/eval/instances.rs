@@ -19,7 +19,7 @@ pub struct ModuleInstance {
     /// Empty for the root module.
     pub address: String,
     /// Its key in `modules.json`.
-    key: String,
+    pub key: String,
 
     pub source: Source,
     /// The `module` block, and the scope of its arguments.
@@ -95,25 +95,26 @@ impl Evaluator<'_, '_> {
     /// `name` is as a reference has it: `aws_vpc.main`, `data.aws_ami.node`.
     pub fn resource(&mut self, module: ModuleId, name: &str) -> Result<Value> {
         self.memoized(Handle::Module(module), Namespace::Resource, name, |this| {
-            let block = this
-                .source(module)?
-                .resources
-                .get(name)
-                .cloned()
-                .ok_or_else(|| undeclared(name))?;
+            let source = this.source(module)?;
+            let block = source.resources.get(name).cloned().ok_or_else(|| undeclared(name))?;
             let kind = name.rsplit_once('.').map_or(name, |(kind, _)| kind);
-            this.expand(module, name, &block, |this, Seed { address, scope, assumes }| {
-                let (kind, resource, block) = (kind.to_owned(), address.clone(), block.clone());
-                Ok(this.add_block(BlockInstance {
-                    address,
-                    resource,
-                    kind,
-                    block,
-                    scope,
-                    module,
-                    assumes,
-                }))
-            })
+            this.expand(
+                module,
+                source.addresses.get(name).map_or(name, String::as_str),
+                &block,
+                |this, Seed { address, scope, assumes }| {
+                    let (kind, resource, block) = (kind.to_owned(), address.clone(), block.clone());
+                    Ok(this.add_block(BlockInstance {
+                        address,
+                        resource,
+                        kind,
+                        block,
+                        scope,
+                        module,
+                        assumes,
+                    }))
+                },
+            )
         })
     }
 

@@ -26,6 +26,7 @@ pub use providers::{MimePart, multipart};
 
 use crate::config::{Loader, Manifest, Module};
 use crate::error::{Error, Result};
+use crate::plan::Plan;
 use crate::syntax::Attribute;
 use crate::value::{BlockId, Handle, ModuleId, Value};
 
@@ -50,6 +51,8 @@ pub struct Inputs {
     pub workspace: String,
     /// Real paths of the folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    /// Fills in variables and what providers report.
+    pub plan: Option<Arc<Plan>>,
     pub hooks: Hooks,
 }
 
@@ -110,6 +113,8 @@ pub struct Evaluator<'l, 'f> {
     doubts: usize,
     /// Where sensitive values are written.
     pub secrets: Vec<Span>,
+    /// The path of each file that a function has asked for, with the call.
+    pub files_read: Vec<(String, Span)>,
     /// Files of called modules that cannot be parsed.
     pub errors: Vec<Remark>,
 }
@@ -128,12 +133,17 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             depth: 0,
             doubts: 0,
             secrets: Vec::new(),
+            files_read: Vec::new(),
             errors: Vec::new(),
         }
     }
 
     pub fn module(&self, id: ModuleId) -> &ModuleInstance {
         &self.modules[id.0]
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        self.inputs.plan.as_deref()
     }
 
     pub fn block(&self, id: BlockId) -> &BlockInstance {

@@ -125,6 +125,17 @@ impl Evaluator<'_, '_> {
                     .at(&place)
                 })?;
             }
+            // The source's own value is kept where it agrees, so that findings point at it.
+            let planned = this
+                .plan()
+                .filter(|_| this.module(module).call.is_none())
+                .and_then(|plan| plan.variables.get(name));
+            if let Some(planned) = planned
+                .and_then(|planned| planned.convert(&value.ty()).ok().or(Some(planned.clone())))
+                && planned.equals(&value) != Some(true)
+            {
+                value = planned;
+            }
             Ok(value.sensitive_if(declaration.is_sensitive()))
         })
     }

@@ -1,11 +1,11 @@
 //! `jsonencode` and `jsondecode`.
 
-use willjoin_model::{Hole, SourceFile, Span, Text, TextBuilder};
+use willjoin_model::{SourceFile, Span, Text, TextBuilder};
 
 use super::args::{Args, Outcome, invalid};
 use crate::error::Error;
-use crate::syntax::{self, Expr, ExprKind, Source};
-use crate::value::{Entries, Kind, Type, Value};
+use crate::syntax::{self, Source};
+use crate::value::{Kind, Type, Value};
 
 pub fn encode(value: &Value) -> Outcome<Text> {
     let mut out = TextBuilder::default();
@@ -48,18 +48,28 @@ fn write(value: &Value, out: &mut TextBuilder) -> Outcome<()> {
 
 /// Go also escapes what would be unsafe in HTML.
 fn write_string(text: &Text, out: &mut TextBuilder) {
-    let escape = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' => "\\n".to_owned(),
-        '\r' => "\\r".to_owned(),
-        '\t' => "\\t".to_owned(),
-        '\u{8}' => "\\b".to_owned(),
-        '\u{c}' => "\\f".to_owned(),
-        '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", c as u32),
-        _ => c.to_string(),
+    let escape = |c: char| {
+        Some(match c {
+            '"' | '\\' => format!("\\{c}"),
+            '\n' => "\\n".to_owned(),
+            '\r' => "\\r".to_owned(),
+            '\t' => "\\t".to_owned(),
+            '\u{8}' => "\\b".to_owned(),
+            '\u{c}' => "\\f".to_owned(),
+            '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", c as u32),
+            _ => return None,
+        })
     };
     out.push_str("\"");
-    out.push(&text.map_pieces(|piece| piece.chars().map(escape).collect(), Hole::clone));
+    let mut copied = 0;
+    for (at, c) in text.shape().char_indices() {
+        if let Some(escaped) = escape(c) {
+            out.push_slice(text, copied..at);
+            copied = at + c.len_utf8();
+            out.push(&text.slice(at..copied).rewritten(&escaped));
+        }
+    }
+    out.push_slice(text, copied..text.len());
     out.push_str("\"");
 }
 
@@ -67,25 +77,8 @@ pub fn jsondecode(args: &Args<'_>) -> Outcome {
     let text = args.str(0)?;
     let nowhere = Span::new(&SourceFile::new("", "", true), 0..0);
     match syntax::json::parse_value(Source { text: &text, fallback: &nowhere }) {
-        Ok(expr) => Ok(constant(&expr)),
+        Ok(expr) => Ok(syntax::json::constant(&expr)),
         Err(error) if error.message.contains("past the limit") => Err(Error::too_deep().into()),
         Err(_) => invalid("the text is not JSON"),
-    }
-}
-
-fn constant(expr: &Expr) -> Value {
-    match &expr.kind {
-        ExprKind::Literal(value) => value.clone(),
-        ExprKind::Tuple(items) => Value::tuple(items.iter().map(constant).collect()),
-        ExprKind::Object(items) => {
-            let entry = |item: &syntax::ObjectItem| {
-                (
-                    item.key.as_str().unwrap_or_default().to_owned(),
-                    constant(&item.value).bound_at(&item.site),
-                )
-            };
-            Value::object(items.iter().map(entry).collect::<Entries>())
-        }
-        _ => Value::null(),
     }
 }

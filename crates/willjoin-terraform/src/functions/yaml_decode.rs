@@ -103,7 +103,7 @@ fn mapping(nodes: Vec<Node>) -> Outcome {
 }
 
 fn scalar(written: &Text, content: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
-    let string = || Value::from(written.realigned(content));
+    let string = || Value::from(written.realigned(content, style == ScalarStyle::DoubleQuoted));
     match tag {
         Some(tag) if tag.is_yaml_core_schema() && tag.suffix == "str" => return Ok(string()),
         Some(_) => return Err(Stop::Unknown),

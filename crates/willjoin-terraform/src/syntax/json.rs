@@ -252,3 +252,21 @@ fn holds_dynamic(value: &Json<'_>) -> bool {
         _ => false,
     }
 }
+
+/// The value of what [`parse_value`] gives.
+pub fn constant(expr: &Expr) -> Value {
+    match &expr.kind {
+        ExprKind::Literal(value) => value.clone(),
+        ExprKind::Tuple(items) => Value::tuple(items.iter().map(constant).collect()),
+        ExprKind::Object(items) => {
+            let entry = |item: &ObjectItem| {
+                (
+                    item.key.as_str().unwrap_or_default().to_owned(),
+                    constant(&item.value).bound_at(&item.site),
+                )
+            };
+            Value::object(items.iter().map(entry).collect())
+        }
+        _ => Value::null(),
+    }
+}

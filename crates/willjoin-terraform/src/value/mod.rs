@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
-use willjoin_model::{Fill, Hole, Span, Text};
+use willjoin_model::{Fill, Hole, HoleKind, Span, Text};
 
 pub use convert::unify_values;
 pub use number::Number;
@@ -223,6 +223,13 @@ impl Value {
     /// Whether it could still turn out to be null.
     pub fn may_be_null(&self) -> bool {
         matches!(&self.kind, Kind::Unknown(_, hole) if !hole.filled)
+    }
+
+    /// A root variable that has no default. Nobody is asked for one in order to give nothing.
+    pub fn is_whole_variable(&self) -> bool {
+        let is_whole =
+            |name: &str| name.strip_prefix("var.").is_some_and(|rest| !rest.contains(['.', '[']));
+        matches!(&self.kind, Kind::Unknown(_, hole) if hole.kind == HoleKind::Input && is_whole(&hole.name))
     }
 
     pub fn has_secrets(&self) -> bool {

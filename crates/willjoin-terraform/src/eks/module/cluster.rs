@@ -3,7 +3,7 @@
 use willjoin_model::{Hole, Text};
 
 use super::call::{Call, Entry};
-use crate::eks::resources;
+
 use crate::error::Result;
 use crate::eval::Evaluator;
 use crate::functions;
@@ -24,8 +24,30 @@ pub struct Cluster {
 impl Cluster {
     pub fn of(evaluator: &mut Evaluator<'_, '_>, id: ModuleId, call: &Call) -> Result<Self> {
         let address = evaluator.module(id).address.clone();
+        let planned = |way: &[&str]| {
+            let found = evaluator
+                .plan()?
+                .attribute(&format!("{address}.aws_eks_cluster.this[0]"), way[0])?;
+            way[1..]
+                .iter()
+                .try_fold(found, |block, name| {
+                    block.items()?.first()?.entries()?.get(*name).cloned()
+                })
+                .filter(|value| value.as_str().is_some())
+        };
+        let planned = [
+            ("cluster_endpoint", planned(&["endpoint"])),
+            ("cluster_certificate_authority_data", planned(&["certificate_authority", "data"])),
+            ("cluster_service_cidr", planned(&["kubernetes_network_config", "service_ipv4_cidr"])),
+        ];
         let computed = |name: &str| {
-            Value::from(Text::hole(Hole::computed(format!("{address}.{name}"), &address, true)))
+            let known = planned
+                .iter()
+                .find(|(output, _)| *output == name)
+                .and_then(|(_, value)| value.clone());
+            known.unwrap_or_else(|| {
+                Text::hole(Hole::computed(format!("{address}.{name}"), &address, true)).into()
+            })
         };
         let mut given = |name: &str| {
             Ok(evaluator
@@ -68,13 +90,6 @@ impl Cluster {
             ip_family,
             ipv4_cidr,
         })
-    }
-
-    pub fn summary(&self) -> resources::Cluster {
-        resources::Cluster {
-            name: Some(self.name.clone()),
-            version: resources::kubernetes_version(self.version.as_ref()),
-        }
     }
 
     /// The tenth address of the service range, or nothing if that is no range.

@@ -7,7 +7,7 @@ use super::cluster::Cluster;
 use super::settings::{Settings, assume_created};
 use super::user_data::{self, Family};
 use crate::eks::resources::kubernetes_version;
-use crate::eks::{Draft, Survey};
+use crate::eks::{Draft, Survey, api};
 use crate::error::Result;
 use crate::value::Value;
 
@@ -79,6 +79,9 @@ impl Survey<'_, '_> {
             wrapper_site.unwrap_or_else(|| settings.declared.clone()),
             call.to_string(),
         ));
+        draft.group.bootstrap_switch = settings
+            .site("enable_bootstrap_user_data")
+            .filter(|_| user_data::bootstraps(settings).unwrap_or(false));
         let sites = [
             "user_data_template_path",
             "pre_bootstrap_user_data",
@@ -127,12 +130,32 @@ impl Survey<'_, '_> {
             (draft.user_data, own_template) = (Err(error), None);
         }
 
+        self.add_module_fields(&mut draft.group, settings);
+        self.note_traps(settings, &draft.group);
         let is_sent =
             !call.since(21, 0, 0) || call.since(21, 0, 3) || settings.collection.is_none();
         let default = (call.since(21, 0, 0) && matches!(draft.group.image, Image::Eks))
             .then(|| user_data::DEFAULT_AMI_TYPE.into());
         let ami_type = settings.get("ami_type")?.or(default).filter(|_| is_sent);
-        Ok(Some(ModelledGroup { draft, installed: false, own_template, ami_type }))
+        Ok(Some(ModelledGroup { draft, own_template, ami_type }))
+    }
+
+    /// The fields that the module passes on to EKS as they are.
+    pub(super) fn add_module_fields(&mut self, group: &mut NodeGroup, settings: &Settings) {
+        let get = |key: &str| {
+            settings.get(key).ok().flatten().filter(|_| settings.kind == GroupKind::Managed)
+        };
+        group.labels = api::labels(get("labels").or_else(|| get("k8s_labels")).as_ref());
+        group.taints = self
+            .taints(&get("taints").iter().flat_map(Value::children).cloned().collect::<Vec<_>>());
+        if settings.call.since(18, 0, 0) && matches!(settings.template(), Ok(Template::Modules)) {
+            let fields = [("remote_access", get("remote_access")), ("template", Some(true.into()))];
+            let found: Vec<_> = fields
+                .iter()
+                .filter_map(|(name, value)| api::setting(name, value.as_ref()?, group))
+                .collect();
+            group.settings.extend(found);
+        }
     }
 
     fn choose_image(&mut self, group: &mut NodeGroup, settings: &Settings) -> Result<()> {
@@ -142,6 +165,7 @@ impl Survey<'_, '_> {
         match (&group.image, settings.kind, stated) {
             (Image::Eks, GroupKind::SelfManaged, _) => {
                 group.image = Image::Own { site: None, stock: true };
+                group.os_site = settings.site("ami_type");
                 // Until it had `ami_type`, the module looked up AL2 whatever `platform` said.
                 group.os = if settings.call.since(20, 9, 0) {
                     family.map_or(Os::Unknown, Family::os)
@@ -150,6 +174,7 @@ impl Survey<'_, '_> {
                 };
             }
             (Image::Own { .. }, _, Some(key)) if group.os == Os::Unknown => {
+                group.os_site = settings.site(key);
                 let said = settings.choice(key).ok().flatten().unwrap_or_default();
                 group.os =
                     Family::of_platform(&said).map_or_else(|| Os::of_ami_type(&said), Family::os);

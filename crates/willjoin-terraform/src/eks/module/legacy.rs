@@ -1,12 +1,13 @@
 //! Node groups of v12 to v17: `worker_groups`, `worker_groups_launch_template` and `node_groups`.
 
-use willjoin_model::{Encoding, GroupKind, Image, Label, NodeGroup, Os, Text, text};
+use willjoin_model::{
+    Encoding, GroupKind, Image, ImageFacts, Label, NodeGroup, Os, Text, WINDOWS_BOOTSTRAP, text,
+};
 
 use super::ModelledGroup;
 use super::cluster::Cluster;
 use super::settings::{Settings, undecided};
-use super::user_data::WINDOWS_BOOTSTRAP;
-use crate::eks::image::ImageFacts;
+
 use crate::eks::{Draft, Survey};
 use crate::error::Result;
 use crate::eval::{MimePart, Scope, multipart};
@@ -63,12 +64,8 @@ impl Survey<'_, '_> {
                 Err(error) => (draft.user_data, own_template) = (Err(error), None),
             }
         }
-        Ok(ModelledGroup {
-            draft,
-            installed: false,
-            own_template,
-            ami_type: settings.get("ami_type")?,
-        })
+        self.add_module_fields(&mut draft.group, settings);
+        Ok(ModelledGroup { draft, own_template, ami_type: settings.get("ami_type")? })
     }
 
     fn worker(

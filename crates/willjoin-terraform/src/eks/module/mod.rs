@@ -12,6 +12,7 @@ mod legacy;
 mod names;
 mod settings;
 mod user_data;
+mod wiring;
 
 use willjoin_model::{GroupKind, ModuleUse, Span};
 
@@ -25,7 +26,10 @@ pub use cluster::output;
 /// What the model has made of the calls so far.
 #[derive(Default)]
 pub struct Modelled {
-    groups: Vec<ModelledGroup>,
+    /// Each with its settings and the name of its cluster.
+    groups: Vec<(ModelledGroup, settings::Settings, Value)>,
+    /// The calls of the root module.
+    roots: Vec<(ModuleId, Call)>,
     unread_keys: Vec<keys::UnreadKey>,
     /// Keys that some group does read. One map may serve groups of both kinds.
     read_keys: Vec<Span>,
@@ -33,7 +37,6 @@ pub struct Modelled {
 
 struct ModelledGroup {
     draft: Draft,
-    installed: bool,
     /// The id or name of a launch template that the user made, to be paired once all are known.
     own_template: Option<Value>,
     ami_type: Option<Value>,
@@ -41,7 +44,7 @@ struct ModelledGroup {
 
 impl Modelled {
     pub fn describes(&self, address: &str) -> bool {
-        self.groups.iter().any(|modelled| modelled.draft.group.address == address)
+        self.groups.iter().any(|(modelled, ..)| modelled.draft.group.address == address)
     }
 }
 
@@ -65,6 +68,7 @@ impl Survey<'_, '_> {
         );
         self.project.modules.push(used);
 
+        self.found.modelled_keys.push(self.evaluator.module(id).key.clone());
         self.check_arguments(id, &call);
         if let Err(error) = self.model_groups(id, &call) {
             let place = self.editable_place(id, &call.block.header);
@@ -78,26 +82,35 @@ impl Survey<'_, '_> {
         let created = self.evaluator.argument(id, switch)?.filter(|value| !value.is_null());
         let Some(assumes) = self.existence(id, call, created.as_ref())? else { return Ok(()) };
         let cluster = cluster::Cluster::of(&mut self.evaluator, id, call)?;
-        if call.entry == Entry::Root && self.evaluator.module(id).source.is_err() {
-            self.found.clusters.push(cluster.summary());
+        if call.entry == Entry::Root && !self.is_plan {
+            self.wire_cluster(id, call, &cluster);
+            self.found.modelled.roots.push((id, call.clone()));
         }
+        let mut addresses = Vec::new();
         for settings in self.group_settings(id, call, assumes)? {
-            let installed = self.evaluator.module(id).source.is_ok();
             let group = match (&settings.failure, call.since(18, 0, 0)) {
                 (Some(error), _) => {
                     let group = settings.new_group(&cluster, settings.assumes.clone())?;
                     let draft = Draft { user_data: Err(error.clone()), ..Draft::new(group) };
-                    Some(ModelledGroup { draft, installed, own_template: None, ami_type: None })
+                    Some(ModelledGroup { draft, own_template: None, ami_type: None })
                 }
                 (None, true) => self.group(&settings, &cluster)?,
                 (None, false) => Some(self.legacy_group(&settings, &cluster)?),
             };
             if let Some(group) = group {
                 self.note_inputs(&settings, &group.draft.group);
-                self.found.modelled.groups.push(ModelledGroup { installed, ..group });
+                addresses.push(group.draft.group.address.clone());
+                self.found.modelled.groups.push((group, settings, cluster.name.clone()));
             }
         }
+        self.check_deferral(id, call, &addresses);
         Ok(())
+    }
+
+    pub(super) fn wire_module_inputs(&mut self) {
+        for (id, call) in std::mem::take(&mut self.found.modelled.roots) {
+            self.wire_module_grants(id, &call);
+        }
     }
 
     /// What the existence of a call's groups rests on, or `None` if `create` is false.
@@ -115,24 +128,31 @@ impl Survey<'_, '_> {
     /// Joins the model's groups with those found in source, which have the same addresses.
     pub(super) fn merge_with_model(&mut self, mut from_source: Vec<Draft>) -> Vec<Draft> {
         let mut drafts = Vec::new();
-        for ModelledGroup { mut draft, installed, own_template, ami_type } in
-            std::mem::take(&mut self.found.modelled.groups)
-        {
+        for (modelled, settings, cluster_name) in std::mem::take(&mut self.found.modelled.groups) {
+            let ModelledGroup { mut draft, own_template, ami_type } = modelled;
+            let twin = from_source
+                .iter()
+                .position(|other| other.group.address == draft.group.address)
+                .map(|index| from_source.remove(index));
+            let is_installed = self.evaluator.module(settings.module).source.is_ok();
+            if twin.is_none() && (self.is_plan || (is_installed && draft.user_data.is_ok())) {
+                continue;
+            }
+            self.wire_modelled_group(&settings, &cluster_name, &mut draft.group);
             if let Some(reference) = own_template {
                 self.attach(&mut draft, &[reference]);
             }
             if draft.group.kind == GroupKind::Managed {
                 apply_ami_type(&mut draft.group, ami_type.as_ref());
             }
-            let twin =
-                from_source.iter().position(|other| other.group.address == draft.group.address);
             let is_rejected = draft
                 .user_data
                 .as_ref()
                 .is_err_and(|error| matches!(*error.kind, ErrorKind::Rejected(_)));
-            match twin.map(|index| from_source.remove(index)) {
-                Some(twin) if !is_rejected => draft.user_data = twin.user_data,
-                None if installed && draft.user_data.is_ok() => continue,
+            match twin {
+                // The model's text points into the call's arguments, which is better than into base64.
+                Some(twin) if self.is_plan && draft.lacks_text() => draft = twin,
+                Some(twin) if !self.is_plan && !is_rejected => draft.user_data = twin.user_data,
                 _ => {}
             }
             drafts.push(draft);

@@ -63,7 +63,7 @@ pub const COLLECTIONS: [Collection; 5] = [
 ];
 
 /// The keys that shape a group's boot. No other input of a submodule is evaluated.
-const BOOT_KEYS: [&str; 21] = [
+const BOOT_KEYS: [&str; 27] = [
     "name",
     "ami_id",
     "ami_type",
@@ -83,7 +83,13 @@ const BOOT_KEYS: [&str; 21] = [
     "cloudinit_pre_nodeadm",
     "cloudinit_post_nodeadm",
     "additional_cluster_dns_ips",
-    "use_latest_ami_release_version",
+    "labels",
+    "taints",
+    "remote_access",
+    "iam_role_arn",
+    "create_iam_role",
+    "create_iam_instance_profile",
+    "create_access_entry",
     "cluster_service_cidr",
 ];
 

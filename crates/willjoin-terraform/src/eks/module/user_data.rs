@@ -1,6 +1,6 @@
 //! The user data of v18 to v21: the same commands and settings as the module writes.
 
-use willjoin_model::{Encoding, GroupKind, Os, Text, text};
+use willjoin_model::{Encoding, GroupKind, Os, Text, WINDOWS_BOOTSTRAP, text};
 
 use super::cluster::Cluster;
 use super::settings::{Settings, undecided};
@@ -11,7 +11,6 @@ use crate::version::Version;
 
 /// From v21.
 pub const DEFAULT_AMI_TYPE: &str = "AL2023_x86_64_STANDARD";
-pub const WINDOWS_BOOTSTRAP: &str = r#"& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1""#;
 
 /// The kind of user data that the module writes, which need not match the image.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,64 @@
+//! User data by itself, as a file or from a console's "view user data".
+
+use willjoin_boot::{Boot, Format};
+use willjoin_model::{
+    DecodeError, GroupKind, Image, NodeGroup, Os, Project, Remark, SourceFile, Span, Text,
+    UserData, decompress, limits, path,
+};
+
+use crate::options::{Options, UserDataKind};
+
+pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Remark> {
+    let refusal = |clause: &str| {
+        Remark::new(format!("{path} {clause}"), Span::new(&SourceFile::new(path, "", false), 0..0))
+    };
+    let undecodable = |error| match error {
+        DecodeError::TooLarge => refusal(&format!(
+            "is past the limit of {} MiB once gunzipped",
+            limits::VALUE_BYTES >> 20
+        )),
+        _ => refusal("is not UTF-8 text, plain, gzipped or in base64"),
+    };
+    let (mut encoding, mut text) = decompress(bytes).map_err(undecodable)?;
+    if let Ok(inner) = Text::new(text.trim()).base64_bytes() {
+        (encoding, text) = decompress(inner).map_err(undecodable)?;
+    }
+    // Lines and columns are those of the decoded text, which is what its author edits.
+    let file = SourceFile::new(path, text, false);
+    let kind = if options.kind == Some(UserDataKind::SelfManaged) {
+        GroupKind::SelfManaged
+    } else {
+        GroupKind::Managed
+    };
+    let mut group = NodeGroup::new(
+        path.to_owned(),
+        path::file_name(path).to_owned(),
+        kind,
+        Span::new(&file, 0..file.text.len()).first_line(),
+    );
+    group.os = options.os.unwrap_or(Os::Unknown);
+    group.os_is_default = options.os.is_none();
+    group.kubernetes_version = options.kubernetes_version;
+    group.image = match options.kind {
+        Some(UserDataKind::Managed) => Image::Eks,
+        Some(_) => Image::Own { site: None, stock: false },
+        None => Image::Unknown,
+    };
+    if !file.text.is_empty() {
+        group.user_data = UserData::Given(Text::of_file(&file).encode(encoding));
+    }
+    let is_recognised = Boot::of(&group).document().is_some_and(|document| {
+        document.format != Format::Other || file.text.contains("/etc/eks/")
+    });
+    if !is_recognised && options.os.is_none() && options.kind.is_none() {
+        return Err(refusal(
+            "is not Terraform, a plan, a manifest or user data of a known form; --os or --kind has it checked as user data",
+        ));
+    }
+    let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };
+    let reason = format!(
+        "what depends on the kind of node group was not checked in {path}; say which with --kind"
+    );
+    project.unchecked.extend(options.kind.is_none().then(|| Remark::new(reason, None)));
+    Ok(project)
+}

@@ -1,0 +1,188 @@
+//! Has the right front end read each input, told by its content.
+
+use std::sync::Arc;
+
+use willjoin_model::{NodeGroup, Project, Remark, SourceFile, Span, UserData, limits, path};
+use willjoin_terraform::{Plan, RootModule};
+
+use crate::discovery::{Input, Workspace};
+use crate::{manifests, raw};
+
+/// Enough of a file's start to tell a plan by.
+const SAMPLE_BYTES: usize = 4096;
+
+/// A project, and the means to read it again with less assumed.
+pub struct Reading {
+    pub project: Project,
+    root: Option<RootModule>,
+}
+
+enum Content {
+    Plan(Arc<Plan>),
+    Other(Vec<u8>),
+}
+
+impl Workspace<'_> {
+    pub fn read(&mut self, input: &Input) -> Reading {
+        let (path, result) = match input {
+            Input::Terraform { folder, start } => {
+                let mut settings = self.options.terraform.clone();
+                (settings.readable, settings.plan) =
+                    (self.readable_from(folder, start), self.plan.clone());
+                match RootModule::load(&mut self.loader, folder, &settings) {
+                    Ok(root) => {
+                        return Reading {
+                            project: self.survey(&root, Vec::new()),
+                            root: Some(root),
+                        };
+                    }
+                    Err(errors) => (folder, Err(errors)),
+                }
+            }
+            Input::Found(path) => (path, self.read_file(path, false).map_err(|error| vec![error])),
+            Input::Named(path) => (path, self.read_file(path, true).map_err(|error| vec![error])),
+        };
+        Reading {
+            project: result.unwrap_or_else(|errors| Project {
+                path: path.clone(),
+                errors,
+                ..Project::default()
+            }),
+            root: None,
+        }
+    }
+
+    fn content(&self, path: &str) -> Result<Content, Remark> {
+        let refusal = |clause: String| {
+            Remark::new(
+                format!("{path} {clause}"),
+                Span::new(&SourceFile::new(path, "", false), 0..0),
+            )
+        };
+        let bytes = self
+            .files
+            .read(path, limits::PLAN_BYTES)
+            .map_err(|error| refusal(format!("cannot be read: {error}")))?;
+        let sample = String::from_utf8_lossy(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
+        let (is_plan, is_binary_plan) = (Plan::is_one(&sample), sample.starts_with("PK\u{3}\u{4}"));
+        let limit = if is_plan { limits::PLAN_BYTES } else { limits::FILE_BYTES };
+        match () {
+            () if is_binary_plan => Err(refusal(format!(
+                "is a binary plan; convert it with `terraform show -json {path} > plan.json`"
+            ))),
+            () if bytes.starts_with(&[0xff, 0xfe]) => Err(refusal(
+                "is UTF-16, as PowerShell's `>` writes it: save it again as UTF-8".to_owned(),
+            )),
+            () if bytes.len() > limit => {
+                Err(refusal(format!("is past the limit of {} MiB", limit >> 20)))
+            }
+            () if is_plan => {
+                let text =
+                    String::from_utf8(bytes).map_err(|_| refusal("is not UTF-8".to_owned()))?;
+                Ok(Content::Plan(Arc::new(Plan::parse(path, text)?)))
+            }
+            () => Ok(Content::Other(bytes)),
+        }
+    }
+
+    fn read_file(&mut self, path: &str, is_named: bool) -> Result<Project, Remark> {
+        match self.content(path) {
+            Ok(Content::Plan(plan)) => {
+                let mut project = self.survey(&RootModule::of_plan(plan.clone()), Vec::new());
+                project.errors.extend(plan.failure());
+                Ok(project)
+            }
+            Ok(Content::Other(bytes)) => {
+                match str::from_utf8(&bytes).ok().filter(|text| manifests::is_one(text)) {
+                    Some(text) if is_named || !self.applied.contains(path) => {
+                        Ok(manifests::read_file(&SourceFile::new(path, text, false)))
+                    }
+                    _ if is_named => raw::read(path, bytes, self.options),
+                    _ => Ok(Project::default()),
+                }
+            }
+            Err(error) if is_named || path.ends_with(".json") => Err(error),
+            Err(error) => Ok(Project { unchecked: vec![error], ..Project::default() }),
+        }
+    }
+
+    pub fn load_plan(&mut self, path: &str, projects: usize) {
+        match self.content(path) {
+            _ if projects != 1 => self.errors.push(Remark::new(format!("--plan goes with one Terraform project, and {projects} were found; name its folder"), None)),
+            Ok(Content::Plan(plan)) => {
+                self.errors.extend(plan.failure());
+                self.plan = Some(plan);
+            }
+            Ok(Content::Other(_)) => self.errors.push(Remark::new(format!("{path} is not the output of `terraform show -json`"), None)),
+            Err(error) => self.errors.push(error),
+        }
+    }
+
+    fn survey(&mut self, root: &RootModule, withheld: Vec<String>) -> Project {
+        let mut project = root.survey(&mut self.loader, withheld);
+        if let Some(plan) = self.plan.clone().filter(|_| !root.is_plan()) {
+            fill_from_plan(
+                &mut project.groups,
+                RootModule::of_plan(plan).survey(&mut self.loader, Vec::new()).groups,
+            );
+        }
+        for manifest in std::mem::take(&mut project.manifests) {
+            self.applied.extend(
+                manifest
+                    .text
+                    .pieces()
+                    .filter_map(|piece| piece.origin)
+                    .map(|origin| origin.file().path.clone()),
+            );
+            manifests::add(&mut project, &manifest);
+        }
+        project
+    }
+
+    /// The repository that holds the folder, or else the working directory and the path that the user named.
+    fn readable_from(&self, folder: &str, start: &str) -> Vec<String> {
+        let real = self.files.real_path(folder);
+        let mut ancestors = std::iter::successors(Some(real), |folder| {
+            Some(path::parent(folder)).filter(|parent| parent != folder)
+        });
+        let repository =
+            || ancestors.find(|folder| self.files.kind(&path::join(folder, ".git")).is_some());
+        self.options
+            .root
+            .clone()
+            .or_else(repository)
+            .map_or_else(|| vec![".".to_owned(), start.to_owned()], |root| vec![root])
+    }
+
+    /// The project with the variables unknown that a nearby tfvars file would set, and what that assumes away.
+    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Project, String)> {
+        let root = reading.root.as_ref()?;
+        let file = root.set_elsewhere().values().next()?;
+        let assumption = format!(
+            "variables keep their defaults, although {file} may set them; load it with --var-file"
+        );
+        Some((self.survey(root, root.set_elsewhere().keys().cloned().collect()), assumption))
+    }
+}
+
+/// Takes from the plan the groups, and the user data, that the source does not show.
+fn fill_from_plan(groups: &mut Vec<NodeGroup>, planned: Vec<NodeGroup>) {
+    let without_keys = |address: &str| address.split(['[', ']']).step_by(2).collect::<String>();
+    let is_stood_in_for = |group: &NodeGroup| {
+        planned.iter().any(|other| without_keys(&other.address) == without_keys(&group.address))
+    };
+    groups.retain(|group| !group.address.contains("[*]") || !is_stood_in_for(group));
+    let is_lacking = |group: &NodeGroup| match &group.user_data {
+        UserData::Given(text) => text.may_hide_text(),
+        other => matches!(other, UserData::Unknown(_)),
+    };
+    for other in planned {
+        match groups.iter_mut().find(|group| group.address == other.address) {
+            Some(group) if is_lacking(group) && !is_lacking(&other) => {
+                (group.user_data, group.image) = (other.user_data, other.image)
+            }
+            Some(_) => {}
+            None => groups.push(other),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+use willjoin_boot::cloud_init::{Part, PartKind};
+use willjoin_boot::{Format, node_config};
+use willjoin_model::{HOLE, Os};
+
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::finding::Draft;
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "bad-shebang",
+    severity: Severity::Error,
+    summary: "A script does not start with a working `#!` line",
+    explanation: r#"cloud-init runs a script by direct exec, with no shell to fall back on. The first two bytes must be `#!`: a blank line,
+indentation or a byte order mark before them gives `Exec format error`, and the whole script is skipped. Without MIME, text that
+has no `#!` is not even taken for a script.
+
+The kernel passes all that follows the interpreter as one argument, so `#!/bin/bash -xe` works, and `#!/bin/bash -e -x`,
+`#!/bin/bash -eo pipefail` and `#!/usr/bin/env bash -e` do not. Put options in a `set` line.
+
+For a MIME part that does not hold the bootstrap this is a warning, since Amazon's patches to cloud-init may differ."#,
+    symptoms: &[
+        NEVER_JOINS,
+        FAILED_TO_JOIN,
+        "Exec format error",
+        "Missing #! in script",
+        "Unhandled non-multipart (text/x-not-multipart) userdata",
+    ],
+    stage: Stage::Syntax,
+    check,
+};
+
+fn fault(part: &Part) -> Option<(&'static str, &'static str)> {
+    let body = part.body.shape();
+    let Some(line) = body.strip_prefix("#!").map(|rest| rest.lines().next().unwrap_or_default())
+    else {
+        return Some(match body.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']) {
+            start if start.starts_with(HOLE) || start.is_empty() => return None,
+            start if start.starts_with("#!") => (
+                "has a blank line, indentation or a byte order mark before its `#!` shebang",
+                "make `#!` the first two bytes; `<<-EOT` removes a heredoc's indentation",
+            ),
+            _ => ("has no `#!` shebang line", "add `#!/bin/bash` as its first line"),
+        });
+    };
+    match line.split_whitespace().collect::<Vec<_>>()[..] {
+        [interpreter, ..] if !interpreter.starts_with(['/', HOLE]) => {
+            Some(("has a shebang whose path does not start with `/`", "write `#!/bin/bash`"))
+        }
+        [_, first, _, ..] if first != "-S" && part.script.is_some() => Some((
+            "has a shebang with several arguments, which reach the shell as one",
+            "move the options to a `set` line",
+        )),
+        _ => None,
+    }
+}
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_document(|node, document| {
+        document.parts.iter().filter_map(move |part| {
+            let holds_bootstrap = part.body.shape().lines().any(|line| line.contains("/etc/eks/bootstrap.sh") && !line.contains("sed "));
+            let is_untyped_shell = part.kind == PartKind::Other && (holds_bootstrap || part.body.shape().starts_with("\u{feff}#!")) && document.format != Format::Mime;
+            let is_script = (part.kind == PartKind::Script && !node_config::looks_like_one(&part.body)) || is_untyped_shell;
+            let (fault, help) = fault(part).filter(|_| is_script && !matches!(node.os, Os::Bottlerocket | Os::Windows))?;
+            let draft = match holds_bootstrap && node.os == Os::Al2 && !node.group.is_merged() {
+                true => node.error(Outcome::NeverJoins, &part.body.trim(), format!("the node never joins: the script with the bootstrap {fault}, so it is not run")),
+                false => node.warning(Outcome::Ignored, &part.body.trim(), format!("this script {fault}, so cloud-init may skip it")),
+            };
+            Some(draft.help(help))
+        })
+    })
+}

@@ -1,0 +1,145 @@
+use willjoin_boot::Document;
+use willjoin_boot::multipart::Flaw;
+use willjoin_model::{Os, Text};
+
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::finding::Draft;
+use crate::node::Node;
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "broken-mime",
+    severity: Severity::Error,
+    summary: "The MIME document is malformed for the program that reads it",
+    explanation: r#"cloud-init, which decides on AL2, and nodeadm, which decides on AL2023, forgive different faults.
+
+| Fault | cloud-init | nodeadm |
+|---|---|---|
+| A blank line, a comment or indentation before the headers | Runs nothing | Fails |
+| The declared boundary is never used | Runs nothing | Fails |
+| No `MIME-Version`, or a byte order mark | Runs nothing | Reads it |
+| No blank line after a block of headers | Reads it | Fails |
+| An unquoted boundary such as `//`, or a malformed parameter | Reads it | Fails |
+| No closing `--B--` | Reads it | Fails |
+| An indented boundary, or a part after the closing one | Loses the part | Loses the part |
+
+Indentation mostly comes from `<<EOT` where `<<-EOT` was meant, or from a line after a `~}` directive, which keeps its margin."#,
+    symptoms: &[
+        NEVER_JOINS,
+        FAILED_TO_JOIN,
+        "multipart: NextPart: EOF",
+        "malformed MIME header",
+        "mime: invalid media parameter",
+        "not in the MIME multipart format",
+        "Unhandled non-multipart (text/x-not-multipart) userdata",
+    ],
+    stage: Stage::Mime,
+    check,
+};
+
+fn describe(flaw: Flaw) -> (&'static str, &'static str) {
+    match flaw {
+        Flaw::Preamble => (
+            "a blank line or a comment comes before or between its headers",
+            "start with `MIME-Version: 1.0`, with `Content-Type` on the next line",
+        ),
+        Flaw::Indented | Flaw::FirstLineIndented => {
+            ("its headers are indented", "remove the indentation; `<<-EOT` does that for a heredoc")
+        }
+        Flaw::ByteOrderMark { .. } => {
+            ("it starts with a byte order mark", "save the file as UTF-8 without one")
+        }
+        Flaw::NoVersion => {
+            ("it has no `MIME-Version` header", "add `MIME-Version: 1.0` as the first line")
+        }
+        Flaw::BoundaryUnused => (
+            "the boundary that it declares starts no line",
+            "start each part with `--` and the declared boundary, exactly",
+        ),
+        Flaw::BadParameter => (
+            "a `Content-Type` has a malformed parameter",
+            "write each as `name=\"value\"`, with the quotes",
+        ),
+        Flaw::NoBlankAfterHeaders => (
+            "no blank line follows a block of headers",
+            "put a blank line between the headers and this line",
+        ),
+        Flaw::Unclosed | Flaw::OpenLastBoundary => (
+            "no closing boundary ends it",
+            "end with a line of `--`, the boundary and `--`, and nothing else",
+        ),
+        Flaw::IndentedBoundary => (
+            "a boundary is indented, so it becomes a line of the part above",
+            "start the boundary in the first column",
+        ),
+        Flaw::PartAfterClose => (
+            "a part comes after the closing boundary",
+            "keep the trailing `--` for the last boundary alone",
+        ),
+    }
+}
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_document(|node, document| {
+        let flaws = &document
+            .multipart
+            .as_ref()
+            .filter(|_| !matches!(node.os, Os::Bottlerocket | Os::Windows))?
+            .flaws;
+        // A hole could hold the very lines that seem to be missing.
+        let could_be_hidden = |flaw: Flaw| {
+            document.wide_hole().is_some()
+                && !matches!(flaw, Flaw::Indented | Flaw::BadParameter | Flaw::NoVersion)
+        };
+        let mut drafts: Vec<Draft> = flaws
+            .iter()
+            .filter(|(flaw, _)| !could_be_hidden(*flaw))
+            .filter_map(|(flaw, line)| draft(node, document, *flaw, line))
+            .collect();
+        drafts.sort_by_key(|draft| std::cmp::Reverse(draft.severity()));
+        drafts.into_iter().next()
+    })
+}
+
+fn draft(node: &Node<'_>, document: &Document, flaw: Flaw, line: &Text) -> Option<Draft> {
+    let ((fault, help), is_merged) = (describe(flaw), node.group.is_merged());
+    let stops_nodeadm = flaw.stops_nodeadm() && node.os == Os::Al2023 && !node.runs_nodeadm();
+    let has_scripts = document.text.shape().contains("#!");
+    let draft = match flaw {
+        _ if is_merged && flaw.stops_cloud_init() && flaw.stops_nodeadm() => {
+            node.error(Outcome::Rejected, line, format!("EKS cannot merge this MIME: {fault}"))
+        }
+        _ if is_merged && (stops_nodeadm || flaw == Flaw::Unclosed) => node.warning(
+            Outcome::Rejected,
+            line,
+            format!("EKS or the node may refuse this MIME: {fault}"),
+        ),
+        _ if stops_nodeadm => node
+            .error(
+                Outcome::NeverJoins,
+                line,
+                format!("the node never joins: nodeadm cannot read the MIME, as {fault}"),
+            )
+            .assuming(node.os_assumption()),
+        _ if flaw.stops_cloud_init() && node.os == Os::Al2 && !is_merged => node
+            .error(
+                Outcome::NeverJoins,
+                line,
+                format!("the node never joins: cloud-init runs no part of the MIME, as {fault}"),
+            )
+            .assuming(node.os_assumption()),
+        _ if flaw.stops_cloud_init() && has_scripts => node.warning(
+            Outcome::Ignored,
+            line,
+            format!("cloud-init runs no part of the MIME, as {fault}"),
+        ),
+        Flaw::IndentedBoundary | Flaw::PartAfterClose => {
+            node.warning(Outcome::Ignored, line, format!("some of the MIME is misread: {fault}"))
+        }
+        Flaw::OpenLastBoundary => {
+            Draft::note(node.place(line), format!("this MIME is read only by luck: {fault}"))
+        }
+        _ => return None,
+    };
+    Some(draft.help(help))
+}

@@ -1,0 +1,81 @@
+use willjoin_boot::Document;
+use willjoin_boot::shell::{Script, Step};
+use willjoin_model::Os;
+
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::finding::Draft;
+use crate::node::Node;
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "broken-script",
+    severity: Severity::Error,
+    summary: "A script ends, or cannot be read, before it gets to the bootstrap",
+    explanation: r#"User-data scripts run once. An `exit`, an `exec` of another program, a reboot, a syntax error or a here-document that never ends
+keeps everything below it from running. If the call of `bootstrap.sh` is below it, the node never joins.
+
+A here-document ends only at a line that is exactly its marker, with no space before it. Inside Terraform's `<<-` heredoc, that
+means the marker must be at the outermost margin."#,
+    symptoms: &[
+        NEVER_JOINS,
+        FAILED_TO_JOIN,
+        "here-document at line",
+        "syntax error near unexpected token",
+        "syntax error: unexpected end of file",
+    ],
+    stage: Stage::Syntax,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_document(|node, document| {
+        document.scripts().filter_map(|script| {
+            unreadable(node, document, script).or_else(|| early_end(node, script))
+        })
+    })
+}
+
+fn unreadable(node: &Node<'_>, document: &Document, script: &Script) -> Option<Draft> {
+    let needs_bootstrap = node.os == Os::Al2 && !node.group.is_merged();
+    if let Some((line, swallowed)) = &script.open_heredoc {
+        let draft = match needs_bootstrap && swallowed.shape().contains("/etc/eks/bootstrap.sh") && script.bootstrap_call().is_none() {
+            true => node.error(Outcome::NeverJoins, line, "the node never joins: this heredoc is never closed, so it swallows the call of bootstrap.sh"),
+            false => node.warning(Outcome::Ignored, line, "this heredoc is never closed, so it swallows the rest of the script"),
+        };
+        return Some(
+            draft.help("end it with a line that is only its marker, with no space before it"),
+        );
+    }
+    // The parser is not bash itself, so its word is only a warning.
+    let line = script.syntax_error.as_ref().filter(|_| document.wide_hole().is_none())?;
+    let outcome = if needs_bootstrap && script.bootstrap_call().is_none() {
+        Outcome::NeverJoins
+    } else {
+        Outcome::Ignored
+    };
+    Some(
+        node.warning(
+            outcome,
+            line,
+            "the script has a syntax error at or before this line, and the shell stops there",
+        )
+        .help("`willjoin render --part N | shellcheck -` says more"),
+    )
+}
+
+fn early_end(node: &Node<'_>, script: &Script) -> Option<Draft> {
+    let (_, call) = node.bootstrap().filter(|(own, _)| std::ptr::eq(*own, script))?;
+    let is_certain =
+        |step: &&Step| !step.is_conditional() && step.processes == [0] && !step.after_return;
+    script.steps[..call].iter().filter(is_certain).find_map(|step| {
+        let replaces_shell = step.words.first().is_some_and(|word| word.shape() == "exec") && step.words.len() > 1;
+        let draft = match step.program() {
+            "reboot" | "shutdown" | "poweroff" | "halt" if !step.arguments().iter().any(|word| word.shape().starts_with('+')) => {
+                node.warning(Outcome::NeverJoins, &step.written, "the node never joins: it goes down before bootstrap.sh, and user data does not run again")
+            }
+            program if program == "exit" || replaces_shell => node.error(Outcome::NeverJoins, &step.written, "the node never joins: the script ends here, before bootstrap.sh"),
+            _ => return None,
+        };
+        Some(draft.help("remove it, or move it below the bootstrap"))
+    })
+}

@@ -1,0 +1,114 @@
+//! What is created after what. Any front end can fill it.
+
+use std::collections::VecDeque;
+
+use crate::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NodeId(usize);
+
+#[derive(Debug)]
+pub struct Edge {
+    pub to: NodeId,
+    /// The reference that makes it.
+    pub span: Option<Span>,
+    /// False where it stands for what an unseen module may do. Such an edge orders, but makes no cycle.
+    pub certain: bool,
+}
+
+/// Resources, and the values that they pass one another, each with what it waits for.
+#[derive(Debug, Default)]
+pub struct Graph {
+    nodes: Vec<(String, Vec<Edge>)>,
+}
+
+impl Graph {
+    pub fn add(&mut self, name: String) -> NodeId {
+        self.nodes.push((name, Vec::new()));
+        NodeId(self.nodes.len() - 1)
+    }
+
+    pub fn connect(&mut self, from: NodeId, edge: Edge) {
+        self.nodes[from.0].1.push(edge);
+    }
+
+    pub fn name(&self, node: NodeId) -> &str {
+        &self.nodes[node.0].0
+    }
+
+    /// The shortest way by which `from` waits for `to`.
+    pub fn path(&self, from: NodeId, to: NodeId, certain_only: bool) -> Option<Vec<&Edge>> {
+        let mut reached_by: Vec<Option<(NodeId, &Edge)>> = vec![None; self.nodes.len()];
+        let mut queue = VecDeque::from([from]);
+        while let Some(node) = queue.pop_front().filter(|_| reached_by[to.0].is_none()) {
+            for edge in self.nodes[node.0].1.iter().filter(|edge| edge.certain || !certain_only) {
+                if reached_by[edge.to.0].is_none() {
+                    reached_by[edge.to.0] = Some((node, edge));
+                    queue.push_back(edge.to);
+                }
+            }
+        }
+        let steps = std::iter::successors(reached_by[to.0], |(node, _)| {
+            reached_by[node.0].filter(|_| *node != from)
+        });
+        let mut path: Vec<&Edge> = steps.map(|(_, edge)| edge).collect();
+        path.reverse();
+        (!path.is_empty()).then_some(path)
+    }
+
+    /// Whether `later` waits for `earlier`, or may do so through an unseen module.
+    pub fn may_be_after(&self, later: NodeId, earlier: NodeId) -> bool {
+        self.path(later, earlier, false).is_some()
+    }
+
+    /// Cycles that share no node. Each ends with the edge back to where it starts.
+    pub fn cycles(&self) -> Vec<Vec<&Edge>> {
+        // What waits for nothing but finished nodes is on no cycle, which leaves few nodes to search.
+        let certain = |node: usize| self.nodes[node].1.iter().filter(|edge| edge.certain);
+        let mut waiting: Vec<usize> =
+            (0..self.nodes.len()).map(|node| certain(node).count()).collect();
+        let mut dependents = vec![Vec::new(); self.nodes.len()];
+        (0..self.nodes.len())
+            .for_each(|node| certain(node).for_each(|edge| dependents[edge.to.0].push(node)));
+        let mut ready: Vec<usize> =
+            (0..self.nodes.len()).filter(|node| waiting[*node] == 0).collect();
+        while let Some(done) = ready.pop() {
+            for &node in &dependents[done] {
+                waiting[node] -= 1;
+                ready.extend((waiting[node] == 0).then_some(node));
+            }
+        }
+        let mut cycles = Vec::new();
+        for node in 0..self.nodes.len() {
+            let cycle =
+                (waiting[node] > 0).then(|| self.path(NodeId(node), NodeId(node), true)).flatten();
+            if let Some(cycle) =
+                cycle.filter(|cycle| cycle.iter().all(|edge| waiting[edge.to.0] > 0))
+            {
+                cycle.iter().for_each(|edge| waiting[edge.to.0] = 0);
+                cycles.push(cycle);
+            }
+        }
+        cycles
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_uncertain_edge_orders_but_makes_no_cycle() {
+        let mut graph = Graph::default();
+        let [a, b, c, d] = ["a", "b", "c", "d"].map(|name| graph.add(name.to_owned()));
+        for (from, to, certain) in
+            [(a, b, true), (b, c, true), (c, b, true), (c, d, true), (d, a, false)]
+        {
+            graph.connect(from, Edge { to, span: None, certain });
+        }
+        let names =
+            |cycle: &Vec<&Edge>| cycle.iter().map(|edge| graph.name(edge.to)).collect::<String>();
+        assert_eq!(graph.cycles().iter().map(names).collect::<Vec<_>>(), ["cb"]);
+        assert!(graph.may_be_after(d, c) && graph.path(d, c, true).is_none());
+    }
+}

@@ -1,0 +1,143 @@
+//! The resources around node groups, in terms that no front end owns.
+//!
+//! A `usize` called `cluster` or `role` is a position in [`Wiring::clusters`] or [`Wiring::roles`]. It is
+//! there only if that cluster or role is created in this project.
+
+use crate::{Graph, NodeId, Span, Text};
+
+/// A resource's place in the graph and in the source.
+#[derive(Clone, Debug)]
+pub struct Placed {
+    pub node: NodeId,
+    pub span: Span,
+    /// What its existence rests on.
+    pub assumes: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Wiring {
+    pub graph: Graph,
+    /// False for input that shows only some of the edges, so that a missing one means nothing.
+    pub has_all_edges: bool,
+    pub clusters: Vec<Cluster>,
+    pub groups: Vec<GroupWiring>,
+    pub roles: Vec<Role>,
+    pub access_entries: Vec<AccessEntry>,
+    pub policy_associations: Vec<PolicyAssociation>,
+    pub aws_auth: Vec<AwsAuth>,
+    pub addons: Vec<Addon>,
+    pub cluster_lookups: Vec<ClusterLookup>,
+    /// Something other than a node's role may give the CNI its permissions, or another CNI is used.
+    pub cni_is_provided_for: bool,
+    /// Something that could not be read may let any role into a cluster.
+    pub may_map_any_role: bool,
+    /// Fargate or Auto Mode can run pods without a node group.
+    pub has_other_compute: bool,
+}
+
+impl Wiring {
+    /// Whether it is certain that nothing makes `later` wait for `earlier`.
+    pub fn is_unordered(&self, later: &Placed, earlier: &Placed) -> bool {
+        self.has_all_edges
+            && later.node != earlier.node
+            && !self.graph.may_be_after(later.node, earlier.node)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Authentication {
+    ConfigMap,
+    Api,
+    Both,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Cluster {
+    pub place: Placed,
+    pub name: Option<Text>,
+    pub authentication: Authentication,
+    /// Where the mode is set, unless it is the default.
+    pub authentication_site: Option<Span>,
+    /// Whether EKS installs the CNI by itself. `None` if that is unknown.
+    pub has_default_addons: Option<bool>,
+}
+
+#[derive(Debug)]
+pub struct GroupWiring {
+    pub place: Placed,
+    /// That of its [`NodeGroup`](crate::NodeGroup).
+    pub address: String,
+    pub is_managed: bool,
+    pub cluster: Option<usize>,
+    pub cluster_site: Option<Span>,
+    pub role: Option<usize>,
+    pub role_site: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct Role {
+    pub place: Placed,
+    pub policies: Vec<Policy>,
+    /// How a module would map this role, which it makes itself and does not map.
+    pub mapping_advice: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    pub place: Placed,
+    /// The name of one of AWS's own policies. `None` for any other, which could allow anything.
+    pub managed_name: Option<String>,
+}
+
+/// Who a grant is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Principal {
+    Role(usize),
+    /// Certain to be none of the roles here.
+    Other,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct AccessEntry {
+    pub place: Placed,
+    pub cluster: Option<usize>,
+    pub principal: Principal,
+    pub principal_arn: Option<Text>,
+    /// `STANDARD`, `EC2_LINUX` and so on. `None` if it is unknown.
+    pub kind: Option<String>,
+    pub kind_site: Option<Span>,
+}
+
+#[derive(Debug)]
+pub struct PolicyAssociation {
+    pub place: Placed,
+    pub principal_arn: Option<Text>,
+}
+
+#[derive(Debug)]
+pub struct AwsAuth {
+    pub place: Placed,
+    /// It creates the ConfigMap, as opposed to changing one that exists.
+    pub creates: bool,
+    pub mapped: Vec<Principal>,
+}
+
+#[derive(Debug)]
+pub struct Addon {
+    pub place: Placed,
+    pub name: String,
+    pub cluster: Option<usize>,
+    /// A module creates it, and orders it by `before_compute`.
+    pub in_module: bool,
+}
+
+/// A data source that reads a cluster.
+#[derive(Debug)]
+pub struct ClusterLookup {
+    pub place: Placed,
+    pub cluster: Option<usize>,
+    /// It is read at plan time even though it refers to the cluster.
+    pub never_waits: bool,
+}

@@ -1,0 +1,197 @@
+//! Node roles, their policies, and what lets them into a cluster.
+
+use willjoin_model::HoleKind;
+use willjoin_model::wiring::{AccessEntry, AwsAuth, Policy, PolicyAssociation, Principal, Role};
+
+use super::Survey;
+use super::wiring::text_of;
+use crate::value::{BlockId, Handle, Value};
+
+/// Each kind of resource that gives a role a policy, with the attributes that name the roles and the policies.
+const ATTACHMENTS: [(&str, &str, &str); 4] = [
+    ("aws_iam_role_policy_attachment", "role", "policy_arn"),
+    ("aws_iam_policy_attachment", "roles", "policy_arn"),
+    ("aws_iam_role_policy_attachments_exclusive", "role_name", "policy_arns"),
+    ("aws_iam_role_policy", "role", "policy"),
+];
+const CONFIG_MAPS: [&str; 3] =
+    ["kubernetes_config_map", "kubernetes_config_map_v1", "kubernetes_config_map_v1_data"];
+
+fn each(value: Option<Value>) -> Vec<Value> {
+    value.map_or_else(Vec::new, |value| {
+        value.items().map_or_else(|| vec![value.clone()], <[_]>::to_vec)
+    })
+}
+
+fn managed_name(arn: &Value) -> Option<String> {
+    let (_, name) = arn.as_text()?.shape().split_once(":iam::aws:policy/")?;
+    name.is_ascii().then(|| name.rsplit('/').next().unwrap_or(name).to_owned())
+}
+
+impl Survey<'_, '_> {
+    /// Which of the roles created here a name or an ARN could be.
+    pub(super) fn principals(&mut self, value: &Value) -> Vec<Principal> {
+        let mut found = Vec::new();
+        let holes = value.holes();
+        for (index, id) in self.found.roles.clone() {
+            let role = self.evaluator.handle(Handle::Block(id));
+            let address = &self.evaluator.block(id).address;
+            let is_source =
+                holes.iter().any(|hole| hole.sources.iter().any(|source| **source == **address));
+            let name = self.optional(&role, "name").and_then(|name| name.to_text().ok());
+            let is_named = name.is_some_and(|name| {
+                let ends_arn = |text: &str| {
+                    text.match_indices(&format!("/{}", name.shape())).any(|(at, found)| {
+                        !text[at + found.len()..]
+                            .starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
+                    })
+                };
+                value.to_text().is_ok_and(|text| text.is_same_as(&name))
+                    || value.texts().iter().any(|text| ends_arn(text.shape()))
+            });
+            found.extend((is_source || is_named).then_some(Principal::Role(index)));
+        }
+        let is_opaque = holes.iter().any(|hole| {
+            hole.kind == HoleKind::Derived && hole.sources.len() != 1
+                || hole.kind == HoleKind::Derived && found.is_empty()
+        });
+        found.extend(if is_opaque {
+            Some(Principal::Unknown)
+        } else {
+            found.is_empty().then_some(Principal::Other)
+        });
+        found
+    }
+
+    pub(super) fn role_named(&mut self, value: Option<&Value>) -> Option<usize> {
+        match self.principals(value?)[..] {
+            [Principal::Role(role)] => Some(role),
+            _ => None,
+        }
+    }
+
+    /// The role of the instance profile that a launch template or configuration names.
+    pub(super) fn role_of_instances(&mut self, settings: BlockId) -> Option<Value> {
+        let settings = self.evaluator.handle(Handle::Block(settings));
+        let profile = self.blocks(&settings, "iam_instance_profile").pop()?;
+        let references = match profile.as_text().is_some() || profile.is_unknown() {
+            true => vec![profile],
+            false => ["name", "arn"]
+                .into_iter()
+                .filter_map(|name| self.optional(&profile, name))
+                .collect(),
+        };
+        let profile = self.find_resource(&references, |kind| kind == "aws_iam_instance_profile")?;
+        let mut role = self.optional(&self.evaluator.handle(Handle::Block(profile)), "role")?;
+        role.site = references.first().and_then(|reference| reference.site.clone());
+        Some(role)
+    }
+
+    pub(super) fn collect_roles(&mut self) {
+        for (id, role) in self.own_resources(&["aws_iam_role"]) {
+            let place = self.placed(id);
+            let own = [
+                each(self.optional(&role, "managed_policy_arns")),
+                self.blocks(&role, "inline_policy"),
+            ]
+            .concat();
+            let policies = own
+                .iter()
+                .map(|arn| Policy { place: place.clone(), managed_name: managed_name(arn) })
+                .collect();
+            self.found.roles.push((self.project.wiring.roles.len(), id));
+            self.project.wiring.roles.push(Role { place, policies, mapping_advice: None });
+        }
+    }
+
+    /// Runs once the groups are known, since only their roles matter.
+    pub(super) fn collect_grants(&mut self) {
+        let node_roles: Vec<usize> =
+            self.project.wiring.groups.iter().filter_map(|group| group.role).collect();
+        self.found.roles.retain(|(index, _)| node_roles.contains(index));
+        for (kind, role_attribute, policy_attribute) in
+            ATTACHMENTS.into_iter().filter(|_| !node_roles.is_empty())
+        {
+            for (id, attachment) in self.own_resources(&[kind]) {
+                let Some(roles) = self.optional(&attachment, role_attribute) else { continue };
+                let names: Vec<_> = match kind {
+                    "aws_iam_role_policy" => vec![None],
+                    _ => each(self.optional(&attachment, policy_attribute))
+                        .iter()
+                        .map(managed_name)
+                        .collect(),
+                };
+                let (place, principals) = (self.placed(id), self.principals(&roles));
+                let wiring = &mut self.project.wiring;
+                wiring.cni_is_provided_for |= principals == [Principal::Other]
+                    && names.iter().flatten().any(|name| name.contains("CNI"));
+                for (index, role) in wiring.roles.iter_mut().enumerate() {
+                    let is_certain = principals.contains(&Principal::Role(index));
+                    let policies = names.iter().map(|name| Policy {
+                        place: place.clone(),
+                        managed_name: name.clone().filter(|_| is_certain),
+                    });
+                    role.policies.extend(
+                        policies.filter(|_| is_certain || principals.contains(&Principal::Unknown)),
+                    );
+                }
+            }
+        }
+        self.collect_access_entries();
+        self.collect_aws_auth();
+    }
+
+    fn collect_access_entries(&mut self) {
+        for (id, entry) in self.own_resources(&["aws_eks_access_entry"]) {
+            let [cluster_name, arn, kind] =
+                ["cluster_name", "principal_arn", "type"].map(|name| self.optional(&entry, name));
+            let principals = arn.as_ref().map(|arn| self.principals(arn)).unwrap_or_default();
+            let entry = AccessEntry {
+                place: self.placed(id),
+                cluster: self.cluster_named(cluster_name.as_ref()),
+                principal: if let [only] = principals[..] { only } else { Principal::Unknown },
+                principal_arn: text_of(arn.as_ref()),
+                kind: kind.as_ref().map_or(Some("STANDARD"), Value::as_str).map(str::to_owned),
+                kind_site: kind.and_then(|kind| kind.span()),
+            };
+            self.project.wiring.access_entries.push(entry);
+        }
+        for (id, association) in self.own_resources(&["aws_eks_access_policy_association"]) {
+            let association = PolicyAssociation {
+                place: self.placed(id),
+                principal_arn: text_of(self.optional(&association, "principal_arn").as_ref()),
+            };
+            self.project.wiring.policy_associations.push(association);
+        }
+    }
+
+    fn collect_aws_auth(&mut self) {
+        for (id, map) in self.own_resources(&CONFIG_MAPS) {
+            if self
+                .values_at(&map, &["metadata", "name"])
+                .iter()
+                .any(|name| name.as_str() == Some("aws-auth"))
+            {
+                let mapped = self
+                    .optional(&map, "data")
+                    .map(|data| self.mapped_by(&data))
+                    .unwrap_or_default();
+                let aws_auth = AwsAuth {
+                    place: self.placed(id),
+                    creates: !self.evaluator.block(id).kind.ends_with("_data"),
+                    mapped,
+                };
+                self.project.wiring.aws_auth.push(aws_auth);
+            }
+        }
+    }
+
+    /// What comes from a module's output could be any role, that module's own included.
+    pub(super) fn mapped_by(&mut self, data: &Value) -> Vec<Principal> {
+        let from_module = data
+            .holes()
+            .iter()
+            .any(|hole| hole.kind != HoleKind::Computed || hole.name.starts_with("module."));
+        self.principals(data).into_iter().chain(from_module.then_some(Principal::Unknown)).collect()
+    }
+}
