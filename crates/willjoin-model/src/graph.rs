@@ -36,6 +36,22 @@ impl Graph {
         &self.nodes[node.0].0
     }
 
+    /// What `from` must depend on to wait for `to`. Nothing can name a resource inside another module.
+    pub fn name_seen_from(&self, from: NodeId, to: NodeId) -> &str {
+        fn first_call(name: &str) -> Option<&str> {
+            let rest = name.strip_prefix("module.")?;
+            Some(&name[..name.len() - rest.len() + rest.find(['.', ' '])?])
+        }
+        let (mut own, mut other) = (self.name(from), self.name(to));
+        while let Some(call) = first_call(other) {
+            if first_call(own) != Some(call) {
+                return call;
+            }
+            (own, other) = (&own[call.len() + 1..], &other[call.len() + 1..]);
+        }
+        other
+    }
+
     /// The shortest way by which `from` waits for `to`.
     pub fn path(&self, from: NodeId, to: NodeId, certain_only: bool) -> Option<Vec<&Edge>> {
         let mut reached_by: Vec<Option<(NodeId, &Edge)>> = vec![None; self.nodes.len()];

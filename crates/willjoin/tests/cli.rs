@@ -158,7 +158,7 @@ fn linked_files_are_followed_and_loops_are_not() {
 
 #[test]
 fn files_outside_the_repository_or_ignored_by_git_are_holes() {
-    let reads = |path: &str| ECHO.replace("${var.word}", &format!("\\n${{file(\"{path}\")}}"));
+    let reads = |path: &str| ECHO.replace("say ${var.word}", &format!("${{file(\"{path}\")}}\\n"));
     let (outside, generated) = (reads("../../outside.txt"), reads("build/node.sh"));
     let files = [
         ("repo/.git/HEAD", ""),

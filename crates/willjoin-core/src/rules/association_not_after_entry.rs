@@ -34,7 +34,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         );
         let help = format!(
             "take `principal_arn` from {}, or add it to `depends_on`",
-            wiring.graph.name(entry.place.node)
+            wiring.graph.name_seen_from(association.place.node, entry.place.node)
         );
         Some(
             draft

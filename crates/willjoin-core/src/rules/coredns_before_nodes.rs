@@ -36,7 +36,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             } else {
                 format!(
                     "add `depends_on = [{}]`",
-                    wiring.graph.name(first.place.node).trim_end_matches(" (node groups)")
+                    wiring.graph.name_seen_from(addon.place.node, first.place.node)
                 )
             };
             let draft = Draft::warning(

@@ -22,12 +22,14 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     let drafts = wiring.groups.iter().filter(|group| group.is_managed).filter_map(|group| {
         let is_needed = |policy: &&Policy| policy.managed_name.as_ref().is_some_and(|name| NEEDED.iter().any(|(_, names)| names.iter().any(|needed| name.starts_with(needed))));
         let late: Vec<&Policy> = wiring.roles[group.role?].policies.iter().filter(is_needed).filter(|policy| wiring.is_unordered(&group.place, &policy.place)).collect();
-        let mut names: Vec<&str> = late.iter().map(|policy| wiring.graph.name(policy.place.node)).collect();
+        let mut names: Vec<&str> = late.iter().map(|policy| wiring.graph.name_seen_from(group.place.node, policy.place.node)).collect();
         names.dedup();
-        let span = group.role_site.clone().unwrap_or_else(|| group.place.span.clone());
+        let crosses_modules = |policy: &&Policy| [group.place.node, policy.place.node].iter().any(|node| wiring.graph.name(*node).starts_with("module."));
+let elsewhere = if late.iter().any(crosses_modules) { ", or hand the role over through an output that depends on the attachments" } else { "" };
+let span = group.role_site.clone().unwrap_or_else(|| group.place.span.clone());
         let draft = Draft::warning(Outcome::Race, span, "this group does not wait for its role's policy attachments, so its nodes can start without them").given(&late.first()?.place).given(&group.place);
         let draft = late.iter().fold(draft, |draft, policy| draft.related(Some(policy.place.span.clone()), "this may come later"));
-        Some(draft.for_groups([group.address.clone()]).help(format!("add `depends_on = [{}]`", names.join(", "))))
+        Some(draft.for_groups([group.address.clone()]).help(format!("add `depends_on = [{}]`{elsewhere}", names.join(", "))))
     });
     drafts.collect()
 }

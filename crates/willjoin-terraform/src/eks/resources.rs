@@ -38,6 +38,17 @@ pub fn kubernetes_version(value: Option<&Value>) -> Option<KubernetesVersion> {
     KubernetesVersion::parse(value?.to_text().ok()?.known()?)
 }
 
+/// A name for a group that sets none. In a module, the resource's own says little: it is often `this`.
+fn short_name(address: &str, kind: &str) -> String {
+    let (modules, label) = address.rsplit_once(&format!("{kind}.")).unwrap_or(("", address));
+    let call = modules.trim_end_matches('.').rsplit_once("module.").map(|(_, call)| call);
+    let key = |name: &str| Some(name.split_once("[\"")?.1.strip_suffix("\"]")?.to_owned());
+    match call {
+        Some(call) => key(label).or_else(|| key(call)).unwrap_or_else(|| format!("{call}.{label}")),
+        None => label.to_owned(),
+    }
+}
+
 impl Survey<'_, '_> {
     pub(super) fn drafts_from_resources(&mut self) -> Vec<Draft> {
         let managed =
@@ -64,14 +75,8 @@ impl Survey<'_, '_> {
             .into_iter()
             .find_map(|name| self.optional(&resource, name)?.to_text().ok());
         let block = self.evaluator.block(id);
-        let label = || {
-            block
-                .address
-                .rsplit_once(&format!("{}.", block.kind))
-                .map_or("", |(_, label)| label)
-                .to_owned()
-        };
-        let name = name.filter(|name| name.known().is_some());
+        let label = || short_name(&block.address, &block.kind);
+let name = name.filter(|name| name.known().is_some());
         let name = name.map_or_else(label, |name| name.quote().trim_end_matches('-').to_owned());
         let declared = self.editable_place(block.module, &block.block.header);
         Draft::new(NodeGroup {

@@ -39,7 +39,7 @@ impl Evaluator<'_, '_> {
                     self.traverse(root, steps, scope)
                 }
             },
-            ExprKind::Tuple(items) => self.eval_all(items, scope).map(Value::tuple),
+            ExprKind::Tuple(items) => self.tuple(items, scope),
             ExprKind::Object(items) => self.object(items, scope),
             ExprKind::Call(call) => self.call(call, &expr.span, scope),
             ExprKind::Unary(operator, operand) => self.unary(*operator, operand, scope),
@@ -80,6 +80,15 @@ impl Evaluator<'_, '_> {
             ..Arc::unwrap_or_clone(Value::hole_of(keyword, [decider]))
         };
         Kind::Unknown(ty, Arc::new(hole)).into()
+    }
+
+    /// An element keeps its own place, for when a module takes it out of the list.
+    fn tuple(&mut self, items: &[Expr], scope: &Scope) -> Result<Value> {
+        let place = |(value, item): (Value, &Expr)| match value.site {
+            Some(_) => value,
+            None => value.bound_at(&Site::new(item.span.clone(), item)),
+        };
+        Ok(Value::tuple(self.eval_all(items, scope)?.into_iter().zip(items).map(place).collect()))
     }
 
     fn object(&mut self, items: &[ObjectItem], scope: &Scope) -> Result<Value> {

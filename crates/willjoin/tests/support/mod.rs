@@ -1,8 +1,9 @@
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -13,6 +14,12 @@ pub struct Run {
 }
 
 impl Run {
+    /// The rule of each finding in a JSON report, in order.
+    pub fn rules(&self) -> Vec<String> {
+        let findings = self.json()["findings"].as_array().unwrap().clone();
+        findings.iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+    }
+
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|_| panic!("no JSON: {}{}", self.stdout, self.stderr))
@@ -31,12 +38,11 @@ pub fn tool(name: &str) -> PathBuf {
         .expect("a test tool is missing: run `cargo xtask setup`")
 }
 
-fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_willjoin"));
+fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)], input: Stdio) -> Run { let mut command = Command::new(env!("CARGO_BIN_EXE_willjoin"));
     let output = command
         .args(arguments)
         .current_dir(folder)
-        .env_clear()
+        .stdin(input).env_clear()
         .envs(environment.iter().copied())
         .output()
         .unwrap();
@@ -49,7 +55,7 @@ fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
 }
 
 pub fn in_repository(arguments: &[&str]) -> Run {
-    run(&repository(), arguments, &[])
+    run(&repository(), arguments, &[], Stdio::null())
 }
 
 pub struct Project(TempDir);
@@ -74,6 +80,14 @@ impl Project {
     }
 
     pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
-        run(self.path(), arguments, environment)
-    }
+        run(self.path(), arguments, environment, Stdio::null()) }
+
+pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) { fs::write(self.path().join(path), bytes).unwrap(); }
+
+pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).unwrap();
+    file.rewind().unwrap();
+    run(self.path(), arguments, &[], file.into())
+}
 }

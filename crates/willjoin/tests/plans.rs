@@ -1,0 +1,83 @@
+//! Checks plans that real Terraform makes with the real AWS provider.
+
+#![cfg(test)]
+
+mod support;
+
+use std::net::TcpListener;
+use std::process::{Command, Output};
+
+use support::{Project, tool};
+
+const TOKEN: &str = "do-not-print-this";
+
+fn terraform(project: &Project, arguments: &[&str]) -> Output {
+    let mut command = Command::new(tool("terraform"));
+    command.args(arguments).current_dir(project.path()).env_clear().env("HOME", project.path());
+    command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");
+    command.output().unwrap()
+}
+
+/// A project with `tfplan` and `plan.json` in it.
+fn planned(shell: &str) -> Project {
+    let project = Project::new(&[("main.tf", include_str!("plans/main.tf"))]);
+    let plugins = tool("terraform").ancestors().nth(2).unwrap().join("plugins");
+    let init = terraform(&project, &["init", &format!("-plugin-dir={}", plugins.display())]);
+    assert!(init.status.success(), "{init:?}");
+
+    // The provider's only way out is this socket, and a plan of new resources has no use for it.
+    let endpoint = TcpListener::bind("127.0.0.1:0").unwrap();
+    let variables = [
+        format!("-var=endpoint=http://{}", endpoint.local_addr().unwrap()),
+        format!("-var=shell={shell}"),
+        format!("-var=token={TOKEN}"),
+    ];
+    let mut arguments = vec!["plan", "-input=false", "-out=tfplan"];
+    arguments.extend(variables.iter().map(String::as_str));
+    let plan = terraform(&project, &arguments);
+    assert_eq!(plan.status.success(), !shell.is_empty(), "{plan:?}");
+    project.write("plan.json", terraform(&project, &["show", "-json", "tfplan"]).stdout);
+    project
+}
+
+#[test]
+fn a_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
+    let project = planned("#!/bin/bash");
+    let check = |inputs: &[&str]| project.run(&[&["check", "--format", "json"], inputs].concat());
+
+    assert_eq!(check(&["."]).rules(), ["missing-cluster-details"]);
+
+    let alone = check(&["plan.json"]);
+    assert_eq!((alone.status, alone.rules()), (1, vec!["merged-not-mime".to_owned()]));
+    assert_eq!(alone.json()["findings"][0]["node_groups"][0], "aws_eks_node_group.nodes[\"bare\"]");
+    assert_eq!(alone.json()["node_groups"][1]["verdict"], "unchecked");
+    assert!(alone.stdout.contains("the user data of late is unknown"), "{}", alone.stdout);
+    assert!(alone.stdout.contains("a plan omits locals"));
+
+    let both = check(&[".", "--plan", "plan.json"]);
+    let mut rules = both.rules();
+    rules.sort();
+    assert_eq!(rules, ["merged-not-mime", "missing-cluster-details"]);
+    assert_eq!(both.json()["findings"][0]["location"]["path"], "main.tf");
+
+    let piped = project.pipe(std::fs::read(project.path().join("plan.json")).unwrap(), &["check", "-"]);
+    assert!(piped.stdout.contains("error[merged-not-mime]"), "{}", piped.stdout);
+
+    for inputs in [&["plan.json"][..], &[".", "--plan", "plan.json"]] {
+        for command in [["check", "--format=text"], ["check", "--format=json"], ["render", "--format=text"], ["render", "--format=json"]] {
+            let run = project.run(&[&command, inputs].concat());
+            assert!(run.stdout.contains("bare") && !run.stdout.contains(TOKEN), "{}", run.stdout);
+        }
+    }
+
+    let binary = project.run(&["check", "tfplan"]);
+    assert_eq!(binary.status, 2);
+    assert!((binary.stdout + &binary.stderr).contains("terraform show -json tfplan"));
+}
+
+#[test]
+fn an_errored_plan_is_never_clean() {
+    let run = planned("").run(&["check", "plan.json", "--format", "json"]);
+    assert_eq!(run.status, 2);
+    assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains("plan.json"));
+}
