@@ -76,7 +76,8 @@ impl<'a> Node<'a> {
     /// Where to point for a fault in `text`: its own first line, or else where the group gets its user data.
     pub fn place(&self, text: &Text) -> Span {
         let own = text.span().map(|span| span.first_line());
-own.or_else(|| self.group.user_data_site.clone()).unwrap_or_else(|| self.group.declared.clone())
+        own.or_else(|| self.group.user_data_site.clone())
+            .unwrap_or_else(|| self.group.declared.clone())
     }
 
     pub fn user_data_place(&self) -> Span {

@@ -20,7 +20,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         _ => refusal("is not UTF-8 text, plain, gzipped or in base64"),
     };
     let (mut encoding, mut text) = decompress(bytes).map_err(undecodable)?;
-    if let Ok(inner) = Text::new(text.trim()).base64_bytes() {
+    if let Ok(inner) = Text::new(&text.lines().map(str::trim).collect::<String>()).base64_bytes() {
         (encoding, text) = decompress(inner).map_err(undecodable)?;
     }
     // Lines and columns are those of the decoded text, which is what its author edits.
@@ -48,11 +48,12 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         group.user_data = UserData::Given(Text::of_file(&file).encode(encoding));
     }
     let is_recognised = Boot::of(&group).document().is_some_and(|document| {
-        document.format != Format::Other || file.text.contains("/etc/eks/")
+        let is_manifest = file.text.lines().any(|line| line.starts_with("apiVersion:"));
+        document.format != Format::Other || (file.text.contains("/etc/eks/") && !is_manifest)
     });
     if !is_recognised && options.os.is_none() && options.kind.is_none() {
         return Err(refusal(
-            "is not Terraform, a plan, a manifest or user data of a known form; --os or --kind has it checked as user data",
+            "is not Terraform, a plan, an EC2NodeClass, a ClusterConfig or user data of a known form; --os or --kind has it checked as user data",
         ));
     }
     let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };

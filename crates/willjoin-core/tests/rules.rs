@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::Path;
 
-use willjoin_core::{Finding, MemoryFiles, Options, Report, check, rules};
+use willjoin_core::{Finding, MemoryFiles, Options, Report, Severity, check, rules};
 
 struct Case<'a> {
     title: &'a str,
@@ -205,6 +205,25 @@ fn every_rule_fires_and_keeps_quiet_as_its_cases_say() {
         );
         failed.extend(cases.iter().flat_map(|case| failures(rule, case)));
     }
+    assert!(failed.is_empty(), "{}", failed.join("\n"));
+}
+
+#[test]
+fn idioms_of_working_clusters_are_no_errors() {
+    let failed = parse(include_str!("idioms.txt")).into_iter().filter_map(|case| {
+        let report = check(&MemoryFiles::from_iter(case.files), &["."], &Options::default());
+        let is_allowed = |finding: &Finding| {
+            finding.severity < Severity::Error
+                && case.expectations.contains(&("also", finding.rule))
+        };
+        let has_groups =
+            !report.node_groups.is_empty() != case.expectations.contains(&("count", "0"));
+        let holds =
+            has_groups && report.errors.is_empty() && report.findings.iter().all(is_allowed);
+        (!holds)
+            .then(|| format!("{}\n{}", case.title, report.to_text(willjoin_core::TextStyle::Plain)))
+    });
+    let failed: Vec<_> = failed.collect();
     assert!(failed.is_empty(), "{}", failed.join("\n"));
 }
 

@@ -34,11 +34,16 @@ fn gzip(text: &str) -> Vec<u8> {
 #[test]
 fn raw_user_data_is_read_through_any_layers_from_a_file_or_a_pipe() {
     let project = Project::new(&[]);
-    let base64 = |bytes: &[u8]| (BASE64_STANDARD.encode(bytes) + "\n").into_bytes();
+    let base64 = |bytes: &[u8]| (BASE64_STANDARD.encode(bytes) + "  \r\n").into_bytes();
     for bytes in [SCRIPT.into(), gzip(SCRIPT), base64(SCRIPT.as_bytes()), base64(&gzip(SCRIPT))] {
         project.write("data", &bytes);
         for path in ["data", "-"] {
-            let check = |os| project.pipe(&bytes, &["check", path, "--kind=self-managed", "--format=json", "--os", os]);
+            let check = |os| {
+                project.pipe(
+                    &bytes,
+                    &["check", path, "--kind=self-managed", "--format=json", "--os", os],
+                )
+            };
             assert_eq!(check("al2023").rules(), ["al2023-bootstrap-sh"]);
             assert_eq!(check("al2023").json()["findings"][0]["location"]["line"], 2);
             assert_eq!((check("al2").status, check("al2").rules()), (0, vec![]));
@@ -48,20 +53,32 @@ fn raw_user_data_is_read_through_any_layers_from_a_file_or_a_pipe() {
 
 #[test]
 fn the_flags_decide_what_raw_user_data_is_held_to() {
-    let project = Project::new(&[("node.sh", &SCRIPT.replace("--max-pods=58", "--network-plugin=cni"))]);
-    let check = |flags: &[&str]| project.run(&[&["check", "node.sh", "--format=json"], flags].concat());
+    let project =
+        Project::new(&[("node.sh", &SCRIPT.replace("--max-pods=58", "--network-plugin=cni"))]);
+    let check =
+        |flags: &[&str]| project.run(&[&["check", "node.sh", "--format=json"], flags].concat());
     assert_eq!(check(&["--kind=managed"]).rules(), ["merged-not-mime"]);
     assert!(check(&["--kind=self-managed", "--kubernetes-version=1.23"]).rules().is_empty());
-    assert_eq!(check(&["--kind=self-managed", "--kubernetes-version=1.29"]).rules(), ["bad-kubelet-flag"]);
+    assert_eq!(
+        check(&["--kind=self-managed", "--kubernetes-version=1.29"]).rules(),
+        ["bad-kubelet-flag"]
+    );
     assert!(check(&[]).stdout.contains("say which with --kind"));
 }
 
 #[test]
 fn a_group_carries_what_a_policy_would_ask_about() {
-    let arguments = ["check", "-", "--os=al2", "--kind=self-managed", "--kubernetes-version=1.31", "--format=json"];
+    let arguments = [
+        "check",
+        "-",
+        "--os=al2",
+        "--kind=self-managed",
+        "--kubernetes-version=1.31",
+        "--format=json",
+    ];
     let group = &Project::new(&[]).pipe(SCRIPT, &arguments).json()["node_groups"][0];
     assert_eq!(group["kubernetes_version"], "1.31");
-    assert_eq!(group["kubelet_flags"]["max-pods"], "58");
+    assert_eq!(group["kubelet_flags"]["--max-pods"], "58");
     assert_eq!(group["labels"], json!({ "team": "search" }));
     assert_eq!(group["taints"], json!(["gpu=true:NoSchedule"]));
 }
@@ -81,7 +98,10 @@ fn a_manifest_is_found_in_a_folder_and_inside_terraform() {
         let location = &run.json()["findings"][index]["location"];
         json!([location["path"], location["line"], location["column"]])
     };
-    assert_eq!([place(0), place(1)], [json!(["embedded/class.txt", 10, 5]), json!(["plain/class.yaml", 12, 5])]);
+    assert_eq!(
+        [place(0), place(1)],
+        [json!(["embedded/class.txt", 10, 5]), json!(["plain/class.yaml", 12, 5])]
+    );
     assert_eq!(run.json()["errors"], json!([]));
 }
 
@@ -89,14 +109,24 @@ fn a_manifest_is_found_in_a_folder_and_inside_terraform() {
 fn an_input_that_cannot_be_read_is_named_with_the_cause() {
     let project = Project::new(&[
         ("notes.txt", "buy milk\n"),
+        ("kind.yaml", "apiVersion: v1\nkind: Other\nrun: /etc/eks/bootstrap.sh\n"),
         ("cut.json", "{\"format_version\":\"1.2\",\"planned_values\":{},\"resource_changes\":[{"),
         ("class.yaml", &format!("{NODE_CLASS}  tags: [\n")),
     ]);
     project.write("cut.gz", &gzip(SCRIPT)[..20]);
-    for (name, cause) in [("notes.txt", "is not Terraform"), ("cut.json", "EOF"), ("class.yaml", "YAML"), ("cut.gz", "gzipped")] {
+    for (name, cause) in [
+        ("notes.txt", "is not Terraform"),
+        ("kind.yaml", "a ClusterConfig"),
+        ("cut.json", "cut short"),
+        ("class.yaml", "YAML"),
+        ("cut.gz", "gzipped"),
+    ] {
         let run = project.run(&["check", name, "--format=json"]);
         let error = run.json()["errors"][0].to_string();
-        assert!(run.status == 2 && error.contains(name) && error.contains(cause), "{name}: {error}");
+        assert!(
+            run.status == 2 && error.contains(name) && error.contains(cause),
+            "{name}: {error}"
+        );
     }
 }
 
@@ -104,11 +134,23 @@ fn an_input_that_cannot_be_read_is_named_with_the_cause() {
 fn a_pasted_error_or_log_leads_to_its_rules() {
     let project = Project::new(&[]);
     let pasted = [
-        ("│ Invalid value for \"path\" parameter: no file\n│ exists at #!/bin/bash -xe", "contents-as-path"),
-        ("Ec2LaunchTemplateInvalidConfiguration: User data was not in the MIME multipart format.", "merged-not-mime"),
+        (
+            "│ Invalid value for \"path\" parameter: no file\n│ exists at #!/bin/bash -xe",
+            "contents-as-path",
+        ),
+        (
+            "Ec2LaunchTemplateInvalidConfiguration: User data was not in the MIME multipart format.",
+            "merged-not-mime",
+        ),
         ("NodeCreationFailure: Instances failed to join the kubernetes cluster", "no-bootstrap"),
-        ("nodeadm[1521]: {\"level\":\"fatal\",\"error\":\"CIDR is missing in cluster configuration\"}", "missing-cluster-details"),
-        ("kubelet[3012]: failed to validate kubelet flags: unknown 'kubernetes.io' or 'k8s.io' labels specified with --node-labels", "bad-node-label"),
+        (
+            "nodeadm[1521]: {\"level\":\"fatal\",\"error\":\"CIDR is missing in cluster configuration\"}",
+            "missing-cluster-details",
+        ),
+        (
+            "kubelet[3012]: failed to validate kubelet flags: unknown 'kubernetes.io' or 'k8s.io' labels specified with --node-labels",
+            "bad-node-label",
+        ),
     ];
     for (text, rule) in pasted {
         for run in [project.pipe(text, &["explain"]), project.run(&["explain", text])] {

@@ -60,11 +60,19 @@ fn a_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
     assert_eq!(rules, ["merged-not-mime", "missing-cluster-details"]);
     assert_eq!(both.json()["findings"][0]["location"]["path"], "main.tf");
 
-    let piped = project.pipe(std::fs::read(project.path().join("plan.json")).unwrap(), &["check", "-"]);
+    let mut sorted: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(project.path().join("plan.json")).unwrap()).unwrap();
+    sorted.sort_all_objects();
+    let piped = project.pipe(format!("{sorted:#}"), &["check", "-"]);
     assert!(piped.stdout.contains("error[merged-not-mime]"), "{}", piped.stdout);
 
     for inputs in [&["plan.json"][..], &[".", "--plan", "plan.json"]] {
-        for command in [["check", "--format=text"], ["check", "--format=json"], ["render", "--format=text"], ["render", "--format=json"]] {
+        for command in [
+            ["check", "--format=text"],
+            ["check", "--format=json"],
+            ["render", "--format=text"],
+            ["render", "--format=json"],
+        ] {
             let run = project.run(&[&command, inputs].concat());
             assert!(run.stdout.contains("bare") && !run.stdout.contains(TOKEN), "{}", run.stdout);
         }

@@ -8,8 +8,13 @@ use anyhow::{Context, Result};
 
 use crate::{repository, run};
 
-const TEST_TOOLS: &[&str] =
-    &["terraform=1.15.5", "opentofu=1.11.5", "terraform-provider-aws=6.46.0", "terraform-provider-cloudinit=2.4.0", "shellcheck"];
+const TEST_TOOLS: &[&str] = &[
+    "terraform=1.15.5",
+    "opentofu=1.11.5",
+    "terraform-provider-aws=6.46.0",
+    "terraform-provider-cloudinit=2.4.0",
+    "shellcheck",
+];
 
 pub fn install_test_tools() -> Result<()> {
     install("tools", TEST_TOOLS).map(drop)

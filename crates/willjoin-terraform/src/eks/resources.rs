@@ -76,7 +76,7 @@ impl Survey<'_, '_> {
             .find_map(|name| self.optional(&resource, name)?.to_text().ok());
         let block = self.evaluator.block(id);
         let label = || short_name(&block.address, &block.kind);
-let name = name.filter(|name| name.known().is_some());
+        let name = name.filter(|name| name.known().is_some());
         let name = name.map_or_else(label, |name| name.quote().trim_end_matches('-').to_owned());
         let declared = self.editable_place(block.module, &block.block.header);
         Draft::new(NodeGroup {

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::error::Category;
 use serde_json::value::RawValue;
 use willjoin_model::{Hole, Remark, SourceFile, Span, Text};
 
@@ -43,7 +44,9 @@ impl Plan {
     /// Whether a file that starts with these bytes is a plan in JSON.
     pub fn is_one(start: &str) -> bool {
         let start = start.trim_start_matches('\u{feff}').trim_start();
-        start.starts_with('{') && start.contains("\"format_version\"")
+        // With its keys sorted, a plan starts with its configuration.
+        let keys = ["\"format_version\"", "\"applyable\"", "\"provider_config\""];
+        start.starts_with('{') && keys.iter().any(|key| start.contains(key))
     }
 
     pub fn parse(path: &str, text: String) -> Result<Self, Remark> {
@@ -52,11 +55,13 @@ impl Plan {
             |clause: String| Remark::new(format!("{path} {clause}"), Span::new(&file, 0..0));
         // serde's own message can quote a value.
         let broken = |error: serde_json::Error| {
-            refusal(format!(
-                "is not valid plan JSON at line {}, column {}",
-                error.line(),
-                error.column()
-            ))
+            let cause = match error.classify() {
+                Category::Eof => "it is cut short",
+                Category::Data => "a value is missing or has the wrong type",
+                _ => "there is a syntax error",
+            };
+            let (line, column) = (error.line(), error.column());
+            refusal(format!("is not valid plan JSON: {cause} at line {line}, column {column}"))
         };
         let json: PlanJson<'_> =
             serde_json::from_str(file.text.trim_start_matches('\u{feff}')).map_err(broken)?;

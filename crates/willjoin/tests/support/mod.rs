@@ -38,11 +38,13 @@ pub fn tool(name: &str) -> PathBuf {
         .expect("a test tool is missing: run `cargo xtask setup`")
 }
 
-fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)], input: Stdio) -> Run { let mut command = Command::new(env!("CARGO_BIN_EXE_willjoin"));
+fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)], input: Stdio) -> Run {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_willjoin"));
     let output = command
         .args(arguments)
         .current_dir(folder)
-        .stdin(input).env_clear()
+        .stdin(input)
+        .env_clear()
         .envs(environment.iter().copied())
         .output()
         .unwrap();
@@ -80,14 +82,17 @@ impl Project {
     }
 
     pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
-        run(self.path(), arguments, environment, Stdio::null()) }
+        run(self.path(), arguments, environment, Stdio::null())
+    }
 
-pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) { fs::write(self.path().join(path), bytes).unwrap(); }
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
+        fs::write(self.path().join(path), bytes).unwrap();
+    }
 
-pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(input.as_ref()).unwrap();
-    file.rewind().unwrap();
-    run(self.path(), arguments, &[], file.into())
-}
+    pub fn pipe(&self, input: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).unwrap();
+        file.rewind().unwrap();
+        run(self.path(), arguments, &[], file.into())
+    }
 }
