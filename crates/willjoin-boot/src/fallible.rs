@@ -41,7 +41,8 @@ pub fn hazard(
                     .operands()
                     .any(|word| word.contains("://") && word.ends_with("amazon-ssm-agent.rpm")) =>
         {
-            "exits 1 with \"Nothing to do\" when the image already has this version of the SSM agent"
+            "exits 1 with \"Nothing to do\" when the image already has this version of the SSM \
+             agent"
         }
         "yum" | "dnf" if is_one_of(&["remove", "erase", "autoremove"]) => {
             "fails while another process holds the rpm lock"

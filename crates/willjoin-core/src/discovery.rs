@@ -119,7 +119,8 @@ impl<'a> Workspace<'a> {
                     }
                     _ if entry.name == "terragrunt.hcl" => {
                         let reason = format!(
-                            "{path} is not read; run willjoin from a Terragrunt hook, which passes the inputs as TF_VAR_*"
+                            "{path} is not read; run willjoin from a Terragrunt hook, which \
+                             passes the inputs as TF_VAR_*"
                         );
                         self.unchecked.push(Remark::new(reason, None));
                     }

@@ -53,7 +53,8 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     });
     if !is_recognised && options.os.is_none() && options.kind.is_none() {
         return Err(refusal(
-            "is not Terraform, a plan, an EC2NodeClass, a ClusterConfig or user data of a known form; --os or --kind has it checked as user data",
+            "is not Terraform, a plan, an EC2NodeClass, a ClusterConfig or user data of a known \
+             form; --os or --kind has it checked as user data",
         ));
     }
     let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };

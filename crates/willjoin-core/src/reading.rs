@@ -108,12 +108,21 @@ impl Workspace<'_> {
 
     pub fn load_plan(&mut self, path: &str, projects: usize) {
         match self.content(path) {
-            _ if projects != 1 => self.errors.push(Remark::new(format!("--plan goes with one Terraform project, and {projects} were found; name its folder"), None)),
+            _ if projects != 1 => self.errors.push(Remark::new(
+                format!(
+                    "--plan goes with one Terraform project, and {projects} were found; name its \
+                     folder"
+                ),
+                None,
+            )),
             Ok(Content::Plan(plan)) => {
                 self.errors.extend(plan.failure());
                 self.plan = Some(plan);
             }
-            Ok(Content::Other(_)) => self.errors.push(Remark::new(format!("{path} is not the output of `terraform show -json`"), None)),
+            Ok(Content::Other(_)) => self.errors.push(Remark::new(
+                format!("{path} is not the output of `terraform show -json`"),
+                None,
+            )),
             Err(error) => self.errors.push(error),
         }
     }

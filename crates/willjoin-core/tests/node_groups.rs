@@ -152,7 +152,13 @@ fn the_model_writes_each_family_of_user_data() {
     else {
         panic!()
     };
-    assert!(al2.starts_with("#!/bin/bash\nset -e\nbefore\nB64_CLUSTER_CA=«module.eks.cluster_certificate_authority_data»\n"), "{al2}");
+    assert!(
+        al2.starts_with(
+            "#!/bin/bash\nset \
+             -e\nbefore\nB64_CLUSTER_CA=«module.eks.cluster_certificate_authority_data»\n"
+        ),
+        "{al2}"
+    );
     assert!(al2.ends_with("--service-ipv4-cidr 10.96.0.0/16\nafter\n"), "{al2}");
     let order = ["step 1;", "step 10;", "cidr: 10.96.0.0/16", "step 2;"]
         .map(|part| al2023.find(part).unwrap());
@@ -164,7 +170,8 @@ fn the_model_writes_each_family_of_user_data() {
     );
 }
 
-const CALL: &str = "module \"nodes\" {\n  source = \"acme/nodes/aws\"\n  version = \"~> 2.0\"\n  script = \"yum install -y jq\"\n}\n";
+const CALL: &str = "module \"nodes\" {\n  source = \"acme/nodes/aws\"\n  version = \"~> 2.0\"\n  \
+                    script = \"yum install -y jq\"\n}\n";
 const INSTALLED: &str = r##"
     variable "script" {}
     resource "aws_launch_template" "this" {

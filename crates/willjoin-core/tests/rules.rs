@@ -23,7 +23,8 @@ const IMAGES: [(&str, &str, &str); 5] = [
     (
         "al2023",
         "AL2023_x86_64_STANDARD",
-        "/aws/service/eks/optimized-ami/VERSION/amazon-linux-2023/x86_64/standard/recommended/image_id",
+        "/aws/service/eks/optimized-ami/VERSION/amazon-linux-2023/x86_64/standard/recommended/\
+         image_id",
     ),
     (
         "bottlerocket",
@@ -33,7 +34,8 @@ const IMAGES: [(&str, &str, &str); 5] = [
     (
         "windows",
         "WINDOWS_CORE_2022_x86_64",
-        "/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-VERSION/image_id",
+        "/aws/service/ami-windows-latest/Windows_Server-2022-English-Core-EKS_Optimized-VERSION/\
+         image_id",
     ),
     ("unknown", "CUSTOM", "/acme/golden"),
 ];
@@ -49,9 +51,10 @@ fn plain_group(has_image: bool, os: &str, version: &str) -> String {
         false => (String::new(), format!("ami_type = \"{ami_type}\"\n  version = \"{version}\"")),
     };
     format!(
-        "resource \"aws_launch_template\" \"nodes\" {{\n  {image}\n  user_data = filebase64(\"user-data\")\n}}\n\
-         resource \"aws_eks_node_group\" \"nodes\" {{\n  cluster_name = \"demo\"\n  {ami_type}\n  \
-         launch_template {{ id = aws_launch_template.nodes.id }}\n}}\n"
+        "resource \"aws_launch_template\" \"nodes\" {{\n  {image}\n  user_data = \
+         filebase64(\"user-data\")\n}}\nresource \"aws_eks_node_group\" \"nodes\" {{\n  \
+         cluster_name = \"demo\"\n  {ami_type}\n  launch_template {{ id = \
+         aws_launch_template.nodes.id }}\n}}\n"
     )
 }
 
@@ -64,7 +67,8 @@ fn module_call(version: &str, arguments: &str) -> String {
         _ => "",
     };
     format!(
-        "module \"eks\" {{\n  source = \"terraform-aws-modules/eks/aws\"\n  version = \"{version}\"\n  {name} = \"demo\"\n  {sound}\n{arguments}}}\n"
+        "module \"eks\" {{\n  source = \"terraform-aws-modules/eks/aws\"\n  version = \
+         \"{version}\"\n  {name} = \"demo\"\n  {sound}\n{arguments}}}\n"
     )
 }
 
@@ -217,7 +221,7 @@ fn idioms_of_working_clusters_are_no_errors() {
                 && case.expectations.contains(&("also", finding.rule))
         };
         let has_groups =
-            !report.node_groups.is_empty() != case.expectations.contains(&("count", "0"));
+            report.node_groups.is_empty() == case.expectations.contains(&("count", "0"));
         let holds =
             has_groups && report.errors.is_empty() && report.findings.iter().all(is_allowed);
         (!holds)

@@ -10,7 +10,8 @@ use willjoin_core::{Options, Os, UserDataKind};
 #[command(
     name = "willjoin",
     version,
-    after_help = "Exit status: 0 nothing found, 1 findings, 2 bad usage or input that cannot be read."
+    after_help = "Exit status: 0 nothing found, 1 findings, 2 bad usage or input that cannot be \
+                  read."
 )]
 pub struct Arguments {
     #[command(subcommand)]

@@ -34,7 +34,8 @@ pub fn run(asked: &str, host: &dyn Host) -> Result<Output, String> {
                 .collect();
             Ok((
                 format!(
-                    "These faults cause that, the closest match first:\n\n{lines}\n`willjoin explain RULE` says more, and {next}"
+                    "These faults cause that, the closest match first:\n\n{lines}\n`willjoin \
+                     explain RULE` says more, and {next}"
                 ),
                 0,
             ))

@@ -212,8 +212,9 @@ fn a_secret_is_in_no_output() {
 
 #[test]
 fn user_text_cannot_steer_the_terminal() {
-    let main = "resource \"aws_launch_template\" \"t\" { user_data = file(\"\u{1b}[2J\") }\n\
-                resource \"aws_eks_node_group\" \"g\" {\n node_group_name = \"\u{1b}[2J\"\n launch_template { id = aws_launch_template.t.id }\n}";
+    let main = "resource \"aws_launch_template\" \"t\" { user_data = file(\"\u{1b}[2J\") \
+                }\nresource \"aws_eks_node_group\" \"g\" {\n node_group_name = \"\u{1b}[2J\"\n \
+                launch_template { id = aws_launch_template.t.id }\n}";
     let output = Project::new(&[("main.tf", main)]).run(&["check"]).stdout;
     assert!(output.contains("missing-file") && !output.contains('\u{1b}'), "{output}");
 }

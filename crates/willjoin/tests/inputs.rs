@@ -12,7 +12,9 @@ use flate2::write::GzEncoder;
 use serde_json::json;
 use support::Project;
 
-const SCRIPT: &str = "#!/bin/bash\n/etc/eks/bootstrap.sh demo \\\n  --kubelet-extra-args '--node-labels=team=search --register-with-taints=gpu=true:NoSchedule --max-pods=58'\n";
+const SCRIPT: &str = "#!/bin/bash\n/etc/eks/bootstrap.sh demo \\\n  --kubelet-extra-args \
+                      '--node-labels=team=search --register-with-taints=gpu=true:NoSchedule \
+                      --max-pods=58'\n";
 const NODE_CLASS: &str = "apiVersion: karpenter.k8s.aws/v1
 kind: EC2NodeClass
 metadata:
@@ -118,7 +120,7 @@ fn an_input_that_cannot_be_read_is_named_with_the_cause() {
         ("notes.txt", "is not Terraform"),
         ("kind.yaml", "a ClusterConfig"),
         ("cut.json", "cut short"),
-        ("class.yaml", "YAML"),
+        ("class.yaml", "cannot be parsed"),
         ("cut.gz", "gzipped"),
     ] {
         let run = project.run(&["check", name, "--format=json"]);
@@ -139,16 +141,19 @@ fn a_pasted_error_or_log_leads_to_its_rules() {
             "contents-as-path",
         ),
         (
-            "Ec2LaunchTemplateInvalidConfiguration: User data was not in the MIME multipart format.",
+            "Ec2LaunchTemplateInvalidConfiguration: User data was not in the MIME multipart \
+             format.",
             "merged-not-mime",
         ),
         ("NodeCreationFailure: Instances failed to join the kubernetes cluster", "no-bootstrap"),
         (
-            "nodeadm[1521]: {\"level\":\"fatal\",\"error\":\"CIDR is missing in cluster configuration\"}",
+            "nodeadm[1521]: {\"level\":\"fatal\",\"error\":\"CIDR is missing in cluster \
+             configuration\"}",
             "missing-cluster-details",
         ),
         (
-            "kubelet[3012]: failed to validate kubelet flags: unknown 'kubernetes.io' or 'k8s.io' labels specified with --node-labels",
+            "kubelet[3012]: failed to validate kubelet flags: unknown 'kubernetes.io' or 'k8s.io' \
+             labels specified with --node-labels",
             "bad-node-label",
         ),
     ];

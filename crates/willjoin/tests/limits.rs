@@ -16,8 +16,9 @@ fn refusal(files: &[(&str, &str)]) -> String {
 
 fn with_user_data(expression: &str, locals: &str) -> String {
     let main = format!(
-        "locals {{\n{locals}}}\nresource \"aws_launch_template\" \"t\" {{\n  user_data = {expression}\n}}\n\
-         resource \"aws_eks_node_group\" \"g\" {{\n  launch_template {{ id = aws_launch_template.t.id }}\n}}\n"
+        "locals {{\n{locals}}}\nresource \"aws_launch_template\" \"t\" {{\n  user_data = \
+         {expression}\n}}\nresource \"aws_eks_node_group\" \"g\" {{\n  launch_template {{ id = \
+         aws_launch_template.t.id }}\n}}\n"
     );
     refusal(&[("main.tf", &main)])
 }

@@ -11,9 +11,9 @@ const PAGE: &str = "docs/rules.md";
 
 pub fn generate(check_only: bool) -> Result<()> {
     let mut page = String::from(
-        "<!-- Written by `cargo xtask docs` from crates/willjoin-core/src/rules. -->\n\n# Rules\n\n\
-         `willjoin explain RULE` prints the same text. A finding is at most a warning when it rests on an assumption.\n\n\
-         | Rule | Severity | Finds |\n|---|---|---|\n",
+        "<!-- Written by `cargo xtask docs` from crates/willjoin-core/src/rules. -->\n\n# \
+         Rules\n\n`willjoin explain RULE` prints the same text. A finding is at most a warning \
+         when it rests on an assumption.\n\n| Rule | Severity | Finds |\n|---|---|---|\n",
     );
     for rule in willjoin_core::rules() {
         writeln!(page, "| [{0}](#{0}) | {1} | {2} |", rule.id, rule.severity, rule.summary)?;

@@ -92,7 +92,8 @@ pub fn generate(clone: &Path) -> Result<()> {
     ensure!(!releases.is_empty(), "{} has no release tags", clone.display());
 
     let mut table = String::from(
-        "# Written by `cargo xtask module-names`. Lines: `release VERSION COMMIT`, or `SCOPE RELEASES NAME...`.\n",
+        "# Written by `cargo xtask module-names`. Lines: `release VERSION COMMIT`, or `SCOPE \
+         RELEASES NAME...`.\n",
     );
     let mut present: BTreeMap<(&str, String), BTreeSet<usize>> = BTreeMap::new();
     for (index, release) in releases.iter().enumerate() {

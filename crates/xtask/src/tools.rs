@@ -30,7 +30,10 @@ pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let installer = ["micromamba", "mamba", "conda"]
         .into_iter()
         .find(|program| Command::new(program).arg("--version").output().is_ok())
-        .context("the tests need micromamba, mamba or conda on PATH, to install real Terraform from conda-forge")?;
+        .context(
+            "the tests need micromamba, mamba or conda on PATH, to install real Terraform from \
+             conda-forge",
+        )?;
     if prefix.exists() {
         fs::remove_dir_all(&prefix)?;
     }

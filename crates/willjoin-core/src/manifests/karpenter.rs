@@ -89,10 +89,16 @@ impl Reader<'_> {
                     .concat(),
                 )),
                 Err(line) => {
-                    let reason =
-                        "Karpenter cannot parse this `userData` as MIME, so it launches no node"
-                            .to_owned();
-                    self.refuse(&mut group, line.span(), reason, "start at `MIME-Version:` in the first column, put a blank line after each block of headers, and close the last boundary with `--`");
+                    let reason = "Karpenter cannot parse this `userData` as MIME, so it launches \
+                                  no node"
+                        .to_owned();
+                    self.refuse(
+                        &mut group,
+                        line.span(),
+                        reason,
+                        "start at `MIME-Version:` in the first column, put a blank line after \
+                         each block of headers, and close the last boundary with `--`",
+                    );
                     return self.project.groups.push(group);
                 }
             },

@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     id: "access-entry-without-api",
     severity: Severity::Error,
     summary: "A cluster in CONFIG_MAP mode is given access entries",
-    explanation: r#"An `aws_eks_cluster` with no `access_config` gets the mode `CONFIG_MAP`, in which every `aws_eks_access_entry` fails at apply. Set
-`authentication_mode` to `API_AND_CONFIG_MAP` or `API`. That change cannot be undone, and is made in place as long as
+    explanation: r#"An `aws_eks_cluster` with no `access_config` gets the mode `CONFIG_MAP`, in which every
+`aws_eks_access_entry` fails at apply. Set `authentication_mode` to `API_AND_CONFIG_MAP` or `API`.
+That change cannot be undone, and is made in place as long as
 `bootstrap_cluster_creator_admin_permissions` stays `true`."#,
     symptoms: &["authentication mode must be set to one of [API, API_AND_CONFIG_MAP]"],
     stage: Stage::Configuration,

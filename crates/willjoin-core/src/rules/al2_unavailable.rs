@@ -9,9 +9,10 @@ pub const RULE: Rule = Rule {
     id: "al2-unavailable",
     severity: Severity::Error,
     summary: "AL2 is asked for on Kubernetes 1.33 or later",
-    explanation: r#"AWS published its last AL2 images for Kubernetes 1.32. On a later version, EKS refuses an AL2 `ami_type`, and a lookup of the
-image finds nothing. Move to AL2023, whose user data is a NodeConfig in place of a call of `bootstrap.sh`, or to Bottlerocket.
-Module v20 defaults self-managed groups to AL2."#,
+    explanation: r#"AWS published its last AL2 images for Kubernetes 1.32. On a later version, EKS refuses an AL2
+`ami_type`, and a lookup of the image finds nothing. Move to AL2023, whose user data is a
+NodeConfig in place of a call of `bootstrap.sh`, or to Bottlerocket. Module v20 defaults
+self-managed groups to AL2."#,
     symptoms: &[
         "AMI Type AL2_x86_64 is only supported for kubernetes versions 1.32 or earlier",
         "amazon-linux-2/recommended",

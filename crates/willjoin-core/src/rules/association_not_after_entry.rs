@@ -6,8 +6,9 @@ pub const RULE: Rule = Rule {
     id: "association-not-after-entry",
     severity: Severity::Warning,
     summary: "An access policy association does not wait for its access entry",
-    explanation: r#"Both name the same principal, and neither refers to the other, so Terraform creates them at once. If the association is first,
-EKS answers that the principal cannot be found. Take its `principal_arn` from the access entry."#,
+    explanation: r#"Both name the same principal, and neither refers to the other, so Terraform creates them at once.
+If the association is first, EKS answers that the principal cannot be found. Take its
+`principal_arn` from the access entry."#,
     symptoms: &["The specified principalArn could not be found"],
     stage: Stage::Configuration,
     check,

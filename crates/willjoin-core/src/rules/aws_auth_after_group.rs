@@ -8,9 +8,10 @@ pub const RULE: Rule = Rule {
     id: "aws-auth-after-group",
     severity: Severity::Error,
     summary: "The aws-auth ConfigMap is created after a managed group has made it",
-    explanation: r#"Creating a managed group makes EKS create `aws-auth`, so a `kubernetes_config_map` of that name fails with `already exists` if it
-comes later, and races if nothing orders the two. Have the group wait for the ConfigMap, or change the existing one with
-`kubernetes_config_map_v1_data` and `force = true`. Access entries avoid the matter."#,
+    explanation: r#"Creating a managed group makes EKS create `aws-auth`, so a `kubernetes_config_map` of that name
+fails with `already exists` if it comes later, and races if nothing orders the two. Have the group
+wait for the ConfigMap, or change the existing one with `kubernetes_config_map_v1_data` and
+`force = true`. Access entries avoid the matter."#,
     symptoms: &["configmaps \"aws-auth\" already exists"],
     stage: Stage::Configuration,
     check,
@@ -25,13 +26,30 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             })
     };
     let drafts = wiring.aws_auth.iter().filter(|map| map.creates).filter_map(|map| {
-        let group = wiring.groups.iter().filter(uses_config_map).find(|group| wiring.is_unordered(&group.place, &map.place))?;
+        let group = wiring
+            .groups
+            .iter()
+            .filter(uses_config_map)
+            .find(|group| wiring.is_unordered(&group.place, &map.place))?;
         let draft = match wiring.graph.path(map.place.node, group.place.node, true) {
-            Some(path) => Draft::error(Outcome::Rejected, map.place.span.clone(), "creating aws-auth fails, as it already exists: it waits for a managed group, and EKS makes it with that")
-                .related(path.first().and_then(|edge| edge.span.clone()), "this makes it wait"),
-            None => Draft::warning(Outcome::Race, map.place.span.clone(), "creating aws-auth fails if it already exists: EKS makes it with a managed group, and nothing orders the two"),
+            Some(path) => Draft::error(
+                Outcome::Rejected,
+                map.place.span.clone(),
+                "creating aws-auth fails, as it already exists: it waits for a managed group, and \
+                 EKS makes it with that",
+            )
+            .related(path.first().and_then(|edge| edge.span.clone()), "this makes it wait"),
+            None => Draft::warning(
+                Outcome::Race,
+                map.place.span.clone(),
+                "creating aws-auth fails if it already exists: EKS makes it with a managed group, \
+                 and nothing orders the two",
+            ),
         };
-        Some(draft.given(&map.place).given(&group.place).help("make the group depend on the ConfigMap, or use `kubernetes_config_map_v1_data` with `force = true`"))
+        Some(draft.given(&map.place).given(&group.place).help(
+            "make the group depend on the ConfigMap, or use `kubernetes_config_map_v1_data` with \
+             `force = true`",
+        ))
     });
     drafts.collect()
 }

@@ -10,12 +10,13 @@ pub const RULE: Rule = Rule {
     id: "bad-bootstrap-argument",
     severity: Severity::Error,
     summary: "`bootstrap.sh` refuses an argument, or drops it without a word",
-    explanation: r#"Every option of `bootstrap.sh` is an exact word followed by one value. After the cluster's name, anything else is dropped:
-`--flag=value`, a misspelt option, a kubelet flag, and every word but the first of an unquoted `--kubelet-extra-args`.
+    explanation: r#"Every option of `bootstrap.sh` is an exact word followed by one value. After the cluster's name,
+anything else is dropped: `--flag=value`, a misspelt option, a kubelet flag, and every word but
+the first of an unquoted `--kubelet-extra-args`.
 
-It exits, and the node never joins, on a last option with no value; a runtime other than `containerd` from Kubernetes 1.24; an
-`--ip-family` that is unknown or at odds with the service range; `--enable-local-outpost true` without `--cluster-id`; and an unknown
-`--local-disks` mode."#,
+It exits, and the node never joins, on a last option with no value; a runtime other than
+`containerd` from Kubernetes 1.24; an `--ip-family` that is unknown or at odds with the service
+range; `--enable-local-outpost true` without `--cluster-id`; and an unknown `--local-disks` mode."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -32,17 +33,44 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let call = node.bootstrap().map(|(script, at)| BootstrapCall::of(&script.steps[at]))?;
         if let Some((word, why, help)) = refusal(node, &call) {
-            return Some(node.error(Outcome::NeverJoins, word, format!("the node never joins: bootstrap.sh exits, as {why}")).help(help));
+            return Some(
+                node.error(
+                    Outcome::NeverJoins,
+                    word,
+                    format!("the node never joins: bootstrap.sh exits, as {why}"),
+                )
+                .help(help),
+            );
         }
         let is_named = call.positionals.first().is_some_and(|name| !name.shape().starts_with('-'));
-        let dropped = call.positionals.iter().skip(1).find(|word| word.shape().starts_with('-') && word.span().is_some()).filter(|_| is_named)?;
+        let dropped = call
+            .positionals
+            .iter()
+            .skip(1)
+            .find(|word| word.shape().starts_with('-') && word.span().is_some())
+            .filter(|_| is_named)?;
         let name = dropped.shape().split('=').next().unwrap_or_default();
         let options = || OPTIONS.iter().map(|(option, _)| *option);
-        let help = match options().find(|option| *option == name).or_else(|| spelling::nearest(name, options())) {
+        let help = match options()
+            .find(|option| *option == name)
+            .or_else(|| spelling::nearest(name, options()))
+        {
             Some(option) => format!("write `{option} VALUE`, with a space"),
-            None => "put kubelet's flags together in one quoted argument: `--kubelet-extra-args '--a=1 --b=2'`".to_owned(),
+            None => "put kubelet's flags together in one quoted argument: `--kubelet-extra-args \
+                     '--a=1 --b=2'`"
+                .to_owned(),
         };
-        Some(node.warning(Outcome::Ignored, dropped, format!("bootstrap.sh does not know `{}`, and silently ignores it", dropped.quote())).help(help))
+        Some(
+            node.warning(
+                Outcome::Ignored,
+                dropped,
+                format!(
+                    "bootstrap.sh does not know `{}`, and silently ignores it",
+                    dropped.quote()
+                ),
+            )
+            .help(help),
+        )
     })
 }
 

@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
     id: "bad-kubelet-flag",
     severity: Severity::Error,
     summary: "kubelet refuses a flag or a value, and never starts",
-    explanation: r#"kubelet exits on any flag that it does not know, on a stray word, and on a value of the wrong type. systemd restarts it for
-ever, while `bootstrap.sh` and nodeadm report success.
+    explanation: r#"kubelet exits on any flag that it does not know, on a stray word, and on a value of the wrong
+type. systemd restarts it for ever, while `bootstrap.sh` and nodeadm report success.
 
 | Unknown from | Flags |
 |---|---|
@@ -24,7 +24,8 @@ ever, while `bootstrap.sh` and nodeadm report success.
 | 1.34 | `--cloud-config`, `--register-schedulable` |
 | 1.35 | `--pod-infra-container-image` |
 
-Options of `bootstrap.sh`, such as `--use-max-pods`, are not kubelet's. nodeadm does not check `kubelet.config`, so `maxPods: "58"` gets as far as kubelet."#,
+Options of `bootstrap.sh`, such as `--use-max-pods`, are not kubelet's. nodeadm does not check
+`kubelet.config`, so `maxPods: "58"` gets as far as kubelet."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -41,12 +42,14 @@ Options of `bootstrap.sh`, such as `--use-max-pods`, are not kubelet's. nodeadm 
 const REMOVED: [(u32, &str); 7] = [
     (
         24,
-        "network-plugin network-plugin-mtu cni-bin-dir cni-conf-dir docker-endpoint image-pull-progress-deadline dynamic-config-dir non-masquerade-cidr allow-privileged",
+        "network-plugin network-plugin-mtu cni-bin-dir cni-conf-dir docker-endpoint \
+         image-pull-progress-deadline dynamic-config-dir non-masquerade-cidr allow-privileged",
     ),
     (25, "experimental-kernel-memcg-notification"),
     (
         26,
-        "logtostderr alsologtostderr log-dir log-file log-file-max-size log-backtrace-at add-dir-header one-output skip-headers skip-log-headers stderrthreshold",
+        "logtostderr alsologtostderr log-dir log-file log-file-max-size log-backtrace-at \
+         add-dir-header one-output skip-headers skip-log-headers stderrthreshold",
     ),
     (27, "master-service-namespace container-runtime"),
     (31, "keep-terminated-pod-volumes iptables-drop-bit"),

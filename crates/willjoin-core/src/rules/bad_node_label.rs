@@ -8,11 +8,13 @@ pub const RULE: Rule = Rule {
     id: "bad-node-label",
     severity: Severity::Error,
     summary: "kubelet refuses a node label, and never starts",
-    explanation: r#"A node may not give itself a label under `kubernetes.io` or `k8s.io`, such as `node-role.kubernetes.io/worker`, with few
-exceptions. `node.kubernetes.io` is free to use. The `labels` of a managed group go through kubelet too.
+    explanation: r#"A node may not give itself a label under `kubernetes.io` or `k8s.io`, such as
+`node-role.kubernetes.io/worker`, with few exceptions. `node.kubernetes.io` is free to use. The
+`labels` of a managed group go through kubelet too.
 
-A value has at most 63 letters, digits, `-`, `_` and `.`, and starts and ends with a letter or a digit. A `$VAR` inside single
-quotes, or in a NodeConfig, is not expanded, and so is refused as well."#,
+A value has at most 63 letters, digits, `-`, `_` and `.`, and starts and ends with a letter or a
+digit. A `$VAR` inside single quotes, or in a NodeConfig, is not expanded, and so is refused as
+well."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -24,9 +26,11 @@ quotes, or in a NodeConfig, is not expanded, and so is refused as well."#,
     check,
 };
 
-const ALLOWED: &str = "kubernetes.io/hostname kubernetes.io/os kubernetes.io/arch beta.kubernetes.io/os beta.kubernetes.io/arch \
-    beta.kubernetes.io/instance-type topology.kubernetes.io/zone topology.kubernetes.io/region \
-    failure-domain.beta.kubernetes.io/zone failure-domain.beta.kubernetes.io/region";
+const ALLOWED: &str = "kubernetes.io/hostname kubernetes.io/os kubernetes.io/arch \
+                       beta.kubernetes.io/os beta.kubernetes.io/arch \
+                       beta.kubernetes.io/instance-type topology.kubernetes.io/zone \
+                       topology.kubernetes.io/region failure-domain.beta.kubernetes.io/zone \
+                       failure-domain.beta.kubernetes.io/region";
 /// Older kubelets were seen to let some bad values through.
 const CHECKS_VALUES: KubernetesVersion = KubernetesVersion(29);
 
@@ -53,22 +57,49 @@ pub fn is_valid_value(value: &str) -> bool {
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         node.kubelet.labels.iter().filter_map(|(key, value)| {
-            let refuses = |text: &Text, why: String| node.error(Outcome::NeverJoins, text, format!("the node never joins: kubelet refuses the label {why}"));
+            let refuses = |text: &Text, why: String| {
+                node.error(
+                    Outcome::NeverJoins,
+                    text,
+                    format!("the node never joins: kubelet refuses the label {why}"),
+                )
+            };
             if is_reserved(key.shape()) {
-                let draft = refuses(key, format!("`{}`, as a node may not set one under kubernetes.io or k8s.io", key.quote()));
-                return Some(draft.help("use a domain of your own or `node.kubernetes.io`, or have a controller add the label"));
+                let draft = refuses(
+                    key,
+                    format!(
+                        "`{}`, as a node may not set one under kubernetes.io or k8s.io",
+                        key.quote()
+                    ),
+                );
+                return Some(draft.help(
+                    "use a domain of your own or `node.kubernetes.io`, or have a controller add \
+                     the label",
+                ));
             }
             // Where a hole holds the `=`, the key and the value cannot be told apart.
-            if is_valid_value(value.shape()) || (key.known().is_none() && value.shape().contains('=')) {
+            if is_valid_value(value.shape())
+                || (key.known().is_none() && value.shape().contains('='))
+            {
                 return None;
             }
             let (why, help) = match value.shape().contains(['$', '`']) {
-                true => (", which is not expanded inside single quotes or in a NodeConfig", "use double quotes in a script; on AL2023, have a script write a file in /etc/eks/nodeadm.d"),
+                true => (
+                    ", which is not expanded inside single quotes or in a NodeConfig",
+                    "use double quotes in a script; on AL2023, have a script write a file in \
+                     /etc/eks/nodeadm.d",
+                ),
                 false => ("", "use at most 63 letters, digits, `-`, `_` and `.`"),
             };
-            let is_certain = node.group.kubernetes_version.is_some_and(|version| version >= CHECKS_VALUES);
-            let assumption = (!is_certain).then(|| format!("this kubelet checks values as those from {CHECKS_VALUES} do"));
-            Some(refuses(value, format!("value `{}`{why}", value.quote())).assuming(assumption).help(help))
+            let is_certain =
+                node.group.kubernetes_version.is_some_and(|version| version >= CHECKS_VALUES);
+            let assumption = (!is_certain)
+                .then(|| format!("this kubelet checks values as those from {CHECKS_VALUES} do"));
+            Some(
+                refuses(value, format!("value `{}`{why}", value.quote()))
+                    .assuming(assumption)
+                    .help(help),
+            )
         })
     })
 }

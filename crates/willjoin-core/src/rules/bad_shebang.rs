@@ -10,13 +10,15 @@ pub const RULE: Rule = Rule {
     id: "bad-shebang",
     severity: Severity::Error,
     summary: "A script does not start with a working `#!` line",
-    explanation: r#"Without MIME, cloud-init takes text for a script only if it starts with `#!`. On AL2023 it then runs each script by
-direct exec, so the first two bytes must be `#!`: a blank line, indentation or a byte order mark before them gives
-`Exec format error`, and the whole script is skipped. Amazon Linux 2's cloud-init falls back on `sh`, so there a MIME part
-needs no `#!`, and a part that worked can stop working on the move to AL2023.
+    explanation: r#"Without MIME, cloud-init takes text for a script only if it starts with `#!`. On AL2023 it then
+runs each script by direct exec, so the first two bytes must be `#!`: a blank line, indentation or
+a byte order mark before them gives `Exec format error`, and the whole script is skipped. Amazon
+Linux 2's cloud-init falls back on `sh`, so there a MIME part needs no `#!`, and a part that
+worked can stop working on the move to AL2023.
 
-The kernel passes all that follows the interpreter as one argument, so `#!/bin/bash -xe` works, and `#!/bin/bash -e -x`,
-`#!/bin/bash -eo pipefail` and `#!/usr/bin/env bash -e` do not. Put options in a `set` line."#,
+The kernel passes all that follows the interpreter as one argument, so `#!/bin/bash -xe` works,
+and `#!/bin/bash -e -x`, `#!/bin/bash -eo pipefail` and `#!/usr/bin/env bash -e` do not. Put
+options in a `set` line."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -56,16 +58,42 @@ fn fault(part: &Part) -> Option<(&'static str, &'static str)> {
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         document.parts.iter().filter_map(move |part| {
-            let holds_bootstrap = part.body.shape().lines().any(|line| line.contains("/etc/eks/bootstrap.sh") && !line.contains("sed "));
-            let is_untyped_shell = part.kind == PartKind::Other && (holds_bootstrap || part.body.shape().starts_with("\u{feff}#!")) && document.format != Format::Mime;
-            let is_script = (part.kind == PartKind::Script && !node_config::looks_like_one(&part.body)) || is_untyped_shell;
-            let (fault, help) = fault(part).filter(|_| is_script && !matches!(node.os, Os::Bottlerocket | Os::Windows))?;
-            let falls_back = part.kind == PartKind::Script && !part.body.shape().starts_with("#!") && node.os != Os::Al2023;
-            if falls_back && !holds_bootstrap { return None; }
-            let assumption = falls_back.then(|| "the image's cloud-init has no fallback on `sh`, as Amazon Linux 2's has".to_owned());
+            let holds_bootstrap = part
+                .body
+                .shape()
+                .lines()
+                .any(|line| line.contains("/etc/eks/bootstrap.sh") && !line.contains("sed "));
+            let is_untyped_shell = part.kind == PartKind::Other
+                && (holds_bootstrap || part.body.shape().starts_with("\u{feff}#!"))
+                && document.format != Format::Mime;
+            let is_script = (part.kind == PartKind::Script
+                && !node_config::looks_like_one(&part.body))
+                || is_untyped_shell;
+            let (fault, help) = fault(part)
+                .filter(|_| is_script && !matches!(node.os, Os::Bottlerocket | Os::Windows))?;
+            let falls_back = part.kind == PartKind::Script
+                && !part.body.shape().starts_with("#!")
+                && node.os != Os::Al2023;
+            if falls_back && !holds_bootstrap {
+                return None;
+            }
+            let assumption = falls_back.then(|| {
+                "the image's cloud-init has no fallback on `sh`, as Amazon Linux 2's has".to_owned()
+            });
             let draft = match holds_bootstrap && node.os == Os::Al2 && !node.group.is_merged() {
-                true => node.error(Outcome::NeverJoins, &part.body.trim(), format!("the node never joins: the script with the bootstrap {fault}, so it is not run")),
-                false => node.warning(Outcome::Ignored, &part.body.trim(), format!("this script {fault}, so cloud-init skips it")),
+                true => node.error(
+                    Outcome::NeverJoins,
+                    &part.body.trim(),
+                    format!(
+                        "the node never joins: the script with the bootstrap {fault}, so it is \
+                         not run"
+                    ),
+                ),
+                false => node.warning(
+                    Outcome::Ignored,
+                    &part.body.trim(),
+                    format!("this script {fault}, so cloud-init skips it"),
+                ),
             };
             Some(draft.assuming(assumption).help(help))
         })

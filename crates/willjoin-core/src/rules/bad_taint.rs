@@ -16,8 +16,8 @@ pub const RULE: Rule = Rule {
 | kubelet's `--register-with-taints`, and Bottlerocket | `key=value:NoSchedule`, `PreferNoSchedule` or `NoExecute` |
 | A managed group's `taint` | `NO_SCHEDULE`, `PREFER_NO_SCHEDULE` or `NO_EXECUTE` |
 
-kubelet also refuses a taint with no effect, and a trailing comma. The API server refuses a node that has two taints with the same
-key and effect."#,
+kubelet also refuses a taint with no effect, and a trailing comma. The API server refuses a node
+that has two taints with the same key and effect."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -87,7 +87,8 @@ fn for_kubelet(node: &Node<'_>, taint: &Text, earlier: &[Text]) -> Option<Draft>
             {
                 (
                     format!(
-                        "the API server refuses `{}` as a duplicate, since taints must be unique by key and effect",
+                        "the API server refuses `{}` as a duplicate, since taints must be unique \
+                         by key and effect",
                         taint.quote()
                     ),
                     "give each its own key".to_owned(),

@@ -23,7 +23,8 @@ pub const RULE: Rule = Rule {
 | No closing `--B--` | Reads it | Fails |
 | An indented boundary, or a part after the closing one | Loses the part | Loses the part |
 
-Indentation mostly comes from `<<EOT` where `<<-EOT` was meant, or from a line after a `~}` directive, which keeps its margin."#,
+Indentation mostly comes from `<<EOT` where `<<-EOT` was meant, or from a line after a `~}`
+directive, which keeps its margin."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,

@@ -11,11 +11,12 @@ pub const RULE: Rule = Rule {
     id: "broken-script",
     severity: Severity::Error,
     summary: "A script ends, or cannot be read, before it gets to the bootstrap",
-    explanation: r#"User-data scripts run once. An `exit`, an `exec` of another program, a reboot, a syntax error or a here-document that never ends
-keeps everything below it from running. If the call of `bootstrap.sh` is below it, the node never joins.
+    explanation: r#"User-data scripts run once. An `exit`, an `exec` of another program, a reboot, a syntax error or a
+here-document that never ends keeps everything below it from running. If the call of
+`bootstrap.sh` is below it, the node never joins.
 
-A here-document ends only at a line that is exactly its marker, with no space before it. Inside Terraform's `<<-` heredoc, that
-means the marker must be at the outermost margin."#,
+A here-document ends only at a line that is exactly its marker, with no space before it. Inside
+Terraform's `<<-` heredoc, that means the marker must be at the outermost margin."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -38,9 +39,21 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 fn unreadable(node: &Node<'_>, document: &Document, script: &Script) -> Option<Draft> {
     let needs_bootstrap = node.os == Os::Al2 && !node.group.is_merged();
     if let Some((line, swallowed)) = &script.open_heredoc {
-        let draft = match needs_bootstrap && swallowed.shape().contains("/etc/eks/bootstrap.sh") && script.bootstrap_call().is_none() {
-            true => node.error(Outcome::NeverJoins, line, "the node never joins: this heredoc is never closed, so it swallows the call of bootstrap.sh"),
-            false => node.warning(Outcome::Ignored, line, "this heredoc is never closed, so it swallows the rest of the script"),
+        let draft = match needs_bootstrap
+            && swallowed.shape().contains("/etc/eks/bootstrap.sh")
+            && script.bootstrap_call().is_none()
+        {
+            true => node.error(
+                Outcome::NeverJoins,
+                line,
+                "the node never joins: this heredoc is never closed, so it swallows the call of \
+                 bootstrap.sh",
+            ),
+            false => node.warning(
+                Outcome::Ignored,
+                line,
+                "this heredoc is never closed, so it swallows the rest of the script",
+            ),
         };
         return Some(
             draft.help("end it with a line that is only its marker, with no space before it"),
@@ -68,12 +81,24 @@ fn early_end(node: &Node<'_>, script: &Script) -> Option<Draft> {
     let is_certain =
         |step: &&Step| !step.is_conditional() && step.processes == [0] && !step.after_return;
     script.steps[..call].iter().filter(is_certain).find_map(|step| {
-        let replaces_shell = step.words.first().is_some_and(|word| word.shape() == "exec") && step.words.len() > 1;
+        let replaces_shell =
+            step.words.first().is_some_and(|word| word.shape() == "exec") && step.words.len() > 1;
         let draft = match step.program() {
-            "reboot" | "shutdown" | "poweroff" | "halt" if !step.arguments().iter().any(|word| word.shape().starts_with('+')) => {
-                node.warning(Outcome::NeverJoins, &step.written, "the node never joins: it goes down before bootstrap.sh, and user data does not run again")
+            "reboot" | "shutdown" | "poweroff" | "halt"
+                if !step.arguments().iter().any(|word| word.shape().starts_with('+')) =>
+            {
+                node.warning(
+                    Outcome::NeverJoins,
+                    &step.written,
+                    "the node never joins: it goes down before bootstrap.sh, and user data does \
+                     not run again",
+                )
             }
-            program if program == "exit" || replaces_shell => node.error(Outcome::NeverJoins, &step.written, "the node never joins: the script ends here, before bootstrap.sh"),
+            program if program == "exit" || replaces_shell => node.error(
+                Outcome::NeverJoins,
+                &step.written,
+                "the node never joins: the script ends here, before bootstrap.sh",
+            ),
             _ => return None,
         };
         Some(draft.help("remove it, or move it below the bootstrap"))

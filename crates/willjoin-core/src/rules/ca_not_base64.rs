@@ -9,8 +9,9 @@ pub const RULE: Rule = Rule {
     id: "ca-not-base64",
     severity: Severity::Error,
     summary: "The cluster's certificate authority is given decoded",
-    explanation: r#"`bootstrap.sh`, a NodeConfig and Bottlerocket all want the certificate in base64, as `certificate_authority[0].data` already has it.
-The Kubernetes provider wants it decoded, and copying its `base64decode(...)` is the usual cause."#,
+    explanation: r#"`bootstrap.sh`, a NodeConfig and Bottlerocket all want the certificate in base64, as
+`certificate_authority[0].data` already has it. The Kubernetes provider wants it decoded, and
+copying its `base64decode(...)` is the usual cause."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,

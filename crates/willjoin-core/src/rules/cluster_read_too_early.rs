@@ -6,9 +6,10 @@ pub const RULE: Rule = Rule {
     id: "cluster-read-too-early",
     severity: Severity::Warning,
     summary: "A data source reads a cluster that the same apply creates",
-    explanation: r#"Terraform reads a data source at plan time unless it refers directly to a resource with a pending change, or has `depends_on`. So
-the first plan fails with `couldn't find resource`. From v19 that also holds for `module.eks.cluster_name`, which is known before
-the cluster exists. Use the cluster's own attributes or the module's outputs in place of the data source."#,
+    explanation: r#"Terraform reads a data source at plan time unless it refers directly to a resource with a pending
+change, or has `depends_on`. So the first plan fails with `couldn't find resource`. From v19 that
+also holds for `module.eks.cluster_name`, which is known before the cluster exists. Use the
+cluster's own attributes or the module's outputs in place of the data source."#,
     symptoms: &["couldn't find resource", "reading EKS Cluster"],
     stage: Stage::Configuration,
     check,

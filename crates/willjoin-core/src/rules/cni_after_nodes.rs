@@ -6,9 +6,10 @@ pub const RULE: Rule = Rule {
     id: "cni-after-nodes",
     severity: Severity::Warning,
     summary: "The CNI comes after the managed nodes that need it, or never",
-    explanation: r#"A managed group is finished only once its nodes are Ready, and that takes a CNI. With `bootstrap_self_managed_addons = false`,
-which terraform-aws-modules/eks sets from v21, a new cluster has none. If the `vpc-cni` add-on then waits for the group, each waits
-for the other, and the group fails with `NodeCreationFailure`.
+    explanation: r#"A managed group is finished only once its nodes are Ready, and that takes a CNI. With
+`bootstrap_self_managed_addons = false`, which terraform-aws-modules/eks sets from v21, a new
+cluster has none. If the `vpc-cni` add-on then waits for the group, each waits for the other, and
+the group fails with `NodeCreationFailure`.
 
 ```hcl
 addons = { vpc-cni = { before_compute = true }, kube-proxy = {}, coredns = {} }
@@ -28,18 +29,42 @@ A cluster that already has its CNI keeps it, so this is a warning."#,
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let wiring = &context.project.wiring;
     let drafts = wiring.groups.iter().filter(|group| group.is_managed).filter_map(|group| {
-        let cluster = wiring.clusters.get(group.cluster?).filter(|cluster| cluster.has_default_addons == Some(false))?;
-        let draft = match wiring.addons.iter().find(|addon| addon.name == "vpc-cni" && addon.cluster.is_none_or(|_| addon.cluster == group.cluster)) {
+        let cluster = wiring
+            .clusters
+            .get(group.cluster?)
+            .filter(|cluster| cluster.has_default_addons == Some(false))?;
+        let draft = match wiring.addons.iter().find(|addon| {
+            addon.name == "vpc-cni" && addon.cluster.is_none_or(|_| addon.cluster == group.cluster)
+        }) {
             Some(addon) => {
                 wiring.graph.path(addon.place.node, group.place.node, true)?;
-                let help = if addon.in_module { "set `before_compute = true` on it" } else { "remove its dependency on the group, and have the group depend on it" };
-                Draft::warning(Outcome::Degraded, addon.place.span.clone(), "the nodes never get Ready: they wait for the CNI add-on, which is created only after them").help(help)
+                let help = if addon.in_module {
+                    "set `before_compute = true` on it"
+                } else {
+                    "remove its dependency on the group, and have the group depend on it"
+                };
+                Draft::warning(
+                    Outcome::Degraded,
+                    addon.place.span.clone(),
+                    "the nodes never get Ready: they wait for the CNI add-on, which is created \
+                     only after them",
+                )
+                .help(help)
             }
             None if wiring.cni_is_provided_for => return None,
-            None => Draft::warning(Outcome::Degraded, cluster.place.span.clone(), "the nodes never get Ready: the cluster installs no CNI by itself, and there is no vpc-cni add-on")
-                .help("add the `vpc-cni` add-on, with `before_compute = true` in the EKS module"),
+            None => Draft::warning(
+                Outcome::Degraded,
+                cluster.place.span.clone(),
+                "the nodes never get Ready: the cluster installs no CNI by itself, and there is \
+                 no vpc-cni add-on",
+            )
+            .help("add the `vpc-cni` add-on, with `before_compute = true` in the EKS module"),
         };
-        Some(draft.assuming(["the cluster is new, and nothing else installs a CNI".to_owned()]).for_groups([group.address.clone()]))
+        Some(
+            draft
+                .assuming(["the cluster is new, and nothing else installs a CNI".to_owned()])
+                .for_groups([group.address.clone()]),
+        )
     });
     drafts.collect()
 }

@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     id: "containerd-store-replaced",
     severity: Severity::Warning,
     summary: "A script empties or mounts over containerd's store on AL2023",
-    explanation: r#"AL2023 images hold the pause image in `/var/lib/containerd` under a local name, and cannot pull it again. After a new disk is
-mounted there, or the folder is emptied, the node joins and no pod starts. Copy the old contents to the new disk first, or use
-`spec.instance.localStorage`."#,
+    explanation: r#"AL2023 images hold the pause image in `/var/lib/containerd` under a local name, and cannot pull it
+again. After a new disk is mounted there, or the folder is emptied, the node joins and no pod
+starts. Copy the old contents to the new disk first, or use `spec.instance.localStorage`."#,
     symptoms: &["localhost/kubernetes/pause", "failed to get sandbox image"],
     stage: Stage::Content,
     check,

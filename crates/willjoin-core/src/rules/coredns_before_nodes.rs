@@ -8,9 +8,9 @@ pub const RULE: Rule = Rule {
     id: "coredns-before-nodes",
     severity: Severity::Warning,
     summary: "The CoreDNS add-on does not wait for any node",
-    explanation: r#"CoreDNS is a Deployment, so its add-on becomes active only once a node can run it. Created too early, it stays `DEGRADED`, and
-the apply can time out after 20 minutes. Have it depend on a node group. In terraform-aws-modules/eks, leave `before_compute` off
-for it."#,
+    explanation: r#"CoreDNS is a Deployment, so its add-on becomes active only once a node can run it. Created too
+early, it stays `DEGRADED`, and the apply can time out after 20 minutes. Have it depend on a node
+group. In terraform-aws-modules/eks, leave `before_compute` off for it."#,
     symptoms: &["InsufficientNumberOfReplicas", "last state: 'DEGRADED'"],
     stage: Stage::Configuration,
     check,

@@ -8,9 +8,9 @@ pub const RULE: Rule = Rule {
     id: "dependency-cycle",
     severity: Severity::Error,
     summary: "Resources wait for one another in a circle",
-    explanation: r#"Terraform orders whole blocks, not attributes, so any reference counts, also through locals and modules. The classic case is a
-subnet that is tagged with the cluster's name, while the cluster is given that subnet. Put the name in a variable or a local that
-both use."#,
+    explanation: r#"Terraform orders whole blocks, not attributes, so any reference counts, also through locals and
+modules. The classic case is a subnet that is tagged with the cluster's name, while the cluster is
+given that subnet. Put the name in a variable or a local that both use."#,
     symptoms: &["Error: Cycle:"],
     stage: Stage::Configuration,
     check,

@@ -8,8 +8,8 @@ pub const RULE: Rule = Rule {
     id: "depends-on-eks-module",
     severity: Severity::Warning,
     summary: "`depends_on` on the EKS module puts its data sources off until apply",
-    explanation: r#"Whenever what it names has a pending change, as on a first apply, Terraform postpones every data source in the module, the
-lookup of the AWS partition included.
+    explanation: r#"Whenever what it names has a pending change, as on a first apply, Terraform postpones every data
+source in the module, the lookup of the AWS partition included.
 
 | Releases | Effect |
 |---|---|

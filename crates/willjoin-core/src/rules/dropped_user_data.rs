@@ -9,8 +9,9 @@ pub const RULE: Rule = Rule {
     id: "dropped-user-data",
     severity: Severity::Warning,
     summary: "Text that is given as user data reaches no node",
-    explanation: r#"A module takes the input, and then has no place for it. The node joins without it, and nothing says so.
-willjoin follows each piece of text to the launch templates, in any module, and reports text that arrives in none.
+    explanation: r#"A module takes the input, and then has no place for it. The node joins without it, and nothing
+says so. willjoin follows each piece of text to the launch templates, in any module, and reports
+text that arrives in none.
 
 In terraform-aws-modules/eks these are dropped:
 

@@ -10,20 +10,23 @@ pub const RULE: Rule = Rule {
     id: "errexit-before-bootstrap",
     severity: Severity::Warning,
     summary: "A command that can fail runs under `set -e`, before the bootstrap",
-    explanation: r#"On AL2 nothing but the call of `/etc/eks/bootstrap.sh` starts kubelet. Under `set -e`, the first command that fails
-ends the script before that call: a few lines run, kubelet stays stopped, and the node never joins.
+    explanation: r#"On AL2 nothing but the call of `/etc/eks/bootstrap.sh` starts kubelet. Under `set -e`, the first
+command that fails ends the script before that call: a few lines run, kubelet stays stopped, and
+the node never joins.
 
-terraform-aws-modules/eks puts `pre_bootstrap_user_data` under a `set -e` of its own whenever it writes the bootstrap,
-so a hardening script that works by itself can stop a boot. Your own `#!` line there is only a comment.
+terraform-aws-modules/eks puts `pre_bootstrap_user_data` under a `set -e` of its own whenever it
+writes the bootstrap, so a hardening script that works by itself can stop a boot. Your own `#!`
+line there is only a comment.
 
 ```sh
 yum -y remove cronie         # fails while the SSM agent holds the rpm lock
 yum -y remove cronie || true
 ```
 
-Move such commands after the bootstrap, or guard each one. Only commands that depend on the image, the network or a lock
-count: packages, units, mounts, kernel modules, iptables and downloads. Conditions, `||`, `set +e`, functions, subshells
-and `pipefail` are followed. Which command fails, if any, cannot be told from the files, so the finding lists them all."#,
+Move such commands after the bootstrap, or guard each one. Only commands that depend on the image,
+the network or a lock count: packages, units, mounts, kernel modules, iptables and downloads.
+Conditions, `||`, `set +e`, functions, subshells and `pipefail` are followed. Which command fails,
+if any, cannot be told from the files, so the finding lists them all."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,

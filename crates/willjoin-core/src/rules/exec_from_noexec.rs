@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     id: "exec-from-noexec",
     severity: Severity::Warning,
     summary: "A script runs a file from a folder that it has mounted noexec",
-    explanation: r#"The command fails with `Permission denied`. A `noexec` `/tmp` does no harm to the boot itself, but installers that are downloaded
-there and run, such as the AWS CLI's, stop working. Run them before the mount, or from another folder."#,
+    explanation: r#"The command fails with `Permission denied`. A `noexec` `/tmp` does no harm to the boot itself, but
+installers that are downloaded there and run, such as the AWS CLI's, stop working. Run them before
+the mount, or from another folder."#,
     symptoms: &["Permission denied"],
     stage: Stage::Content,
     check,

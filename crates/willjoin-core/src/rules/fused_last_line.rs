@@ -8,9 +8,10 @@ pub const RULE: Rule = Rule {
     id: "fused-last-line",
     severity: Severity::Warning,
     summary: "Text without a final newline runs into the module's next line",
-    explanation: r#"terraform-aws-modules/eks adds no newline after `pre_bootstrap_user_data`. Its last line is then joined to the module's
-`B64_CLUSTER_CA=...`, which changes that command and loses the assignment. If the changed command fails, `set -e` ends the script
-before the bootstrap. A heredoc ends in a newline; a quoted string, `join`, `trimspace` and `chomp` do not."#,
+    explanation: r#"terraform-aws-modules/eks adds no newline after `pre_bootstrap_user_data`. Its last line is then
+joined to the module's `B64_CLUSTER_CA=...`, which changes that command and loses the assignment.
+If the changed command fails, `set -e` ends the script before the bootstrap. A heredoc ends in a
+newline; a quoted string, `join`, `trimspace` and `chomp` do not."#,
     symptoms: &["B64_CLUSTER_CA="],
     stage: Stage::Mime,
     check,
@@ -24,13 +25,26 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let text = &document.text;
         let (before, next) = text.pieces().zip(text.pieces().skip(1)).find(|(before, next)| {
-            let is_open = before.is_known() && before.origin.is_some_and(Span::is_editable) && !before.shape.ends_with(['\n', ' ', ';']);
+            let is_open = before.is_known()
+                && before.origin.is_some_and(Span::is_editable)
+                && !before.shape.ends_with(['\n', ' ', ';']);
             is_open && NEXT_LINES.iter().any(|line| next.shape.starts_with(line))
         })?;
         let last_line = text.slice(0..next.start).line_at(next.start);
         let joined = next.shape.split(['=', '\n']).next().unwrap_or_default().trim();
-        let outcome = if last_line.shape().trim_start().starts_with('#') && !before.sensitive { Outcome::Ignored } else { Outcome::NeverJoins };
-        let draft = node.warning(outcome, &last_line, format!("this text has no final newline, so its last line is joined to the module's `{joined}`"));
+        let outcome = if last_line.shape().trim_start().starts_with('#') && !before.sensitive {
+            Outcome::Ignored
+        } else {
+            Outcome::NeverJoins
+        };
+        let draft = node.warning(
+            outcome,
+            &last_line,
+            format!(
+                "this text has no final newline, so its last line is joined to the module's \
+                 `{joined}`"
+            ),
+        );
         Some(draft.help("end the text with \"\\n\""))
     })
 }

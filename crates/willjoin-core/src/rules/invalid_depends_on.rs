@@ -8,9 +8,10 @@ pub const RULE: Rule = Rule {
     id: "invalid-depends-on",
     severity: Severity::Error,
     summary: "`depends_on` holds something other than whole references",
-    explanation: r#"Terraform reads `depends_on` before it evaluates anything, so it must be a literal list of references to whole objects: no
-function, conditional, splat or computed index, and no attribute such as `.id`. A resource's name alone covers all its instances,
-even if there are none, so `concat` is never needed."#,
+    explanation: r#"Terraform reads `depends_on` before it evaluates anything, so it must be a literal list of
+references to whole objects: no function, conditional, splat or computed index, and no attribute
+such as `.id`. A resource's name alone covers all its instances, even if there are none, so
+`concat` is never needed."#,
     symptoms: &[
         "A static list expression is required",
         "Invalid depends_on reference",

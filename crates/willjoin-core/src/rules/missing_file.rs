@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     id: "missing-file",
     severity: Severity::Error,
     summary: "A template or script that user data needs does not exist",
-    explanation: r#"The plan fails with `no file exists at ...`. Terraform reads a relative path from the root module's folder,
-not from the module that names it, and reads it at plan time, before any resource could write it.
+    explanation: r#"The plan fails with `no file exists at ...`. Terraform reads a relative path from the root
+module's folder, not from the module that names it, and reads it at plan time, before any resource
+could write it.
 
 ```hcl
 user_data = base64encode(templatefile("node.sh.tpl", {}))                # from the root module
@@ -26,9 +27,20 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::MissingFile { path, found_at } = &fault.kind else { return None };
         let help = match found_at.as_ref().filter(|_| !path.is_sensitive()) {
-            Some(other) => format!("{other} exists; a path that starts with `${{path.module}}` is read from the module's own folder"),
-            None => "correct the path, or add the file; it must exist before the plan, so no resource of the same apply can write it".to_owned(),
+            Some(other) => format!(
+                "{other} exists; a path that starts with `${{path.module}}` is read from the \
+                 module's own folder"
+            ),
+            None => "correct the path, or add the file; it must exist before the plan, so no \
+                     resource of the same apply can write it"
+                .to_owned(),
         };
-        Some(Draft::rejection(fault, format!("no file exists at `{}`, so the plan fails", path.quote())).help(help))
+        Some(
+            Draft::rejection(
+                fault,
+                format!("no file exists at `{}`, so the plan fails", path.quote()),
+            )
+            .help(help),
+        )
     })
 }

@@ -9,10 +9,12 @@ pub const RULE: Rule = Rule {
     id: "no-bootstrap",
     severity: Severity::Error,
     summary: "A group has its own image, and nothing in its user data joins the cluster",
-    explanation: r#"EKS adds its bootstrap only to a managed group whose launch template names no image. With any image id, even that
-of a stock EKS image, and on every self-managed group, the user data must do it: by calling `/etc/eks/bootstrap.sh` on
-AL2, with a NodeConfig on AL2023, with `settings.kubernetes` on Bottlerocket, or by `Start-EKSBootstrap.ps1` on Windows.
-Otherwise the instance runs and never joins, and a managed group fails with `NodeCreationFailure` after 15 minutes.
+    explanation: r#"EKS adds its bootstrap only to a managed group whose launch template names no image. With any
+image id, even that of a stock EKS image, and on every self-managed group, the user data must do
+it: by calling `/etc/eks/bootstrap.sh` on AL2, with a NodeConfig on AL2023, with
+`settings.kubernetes` on Bottlerocket, or by `Start-EKSBootstrap.ps1` on Windows. Otherwise the
+instance runs and never joins, and a managed group fails with `NodeCreationFailure` after 15
+minutes.
 
 ```hcl
 eks_managed_node_groups = {
@@ -23,7 +25,8 @@ eks_managed_node_groups = {
 }
 ```
 
-It is an error if the image is known to be one of AWS's, and a warning otherwise, since your own image may start by itself."#,
+It is an error if the image is known to be one of AWS's, and a warning otherwise, since your own
+image may start by itself."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,

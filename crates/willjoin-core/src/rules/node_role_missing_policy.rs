@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
 | `AmazonEC2ContainerRegistryPullOnly` or `ReadOnly` | It cannot pull the CNI's and kube-proxy's images, and stays NotReady |
 | `AmazonEKS_CNI_Policy` | The CNI cannot assign addresses, and the node stays NotReady |
 
-Nothing is reported if the role has a policy of your own, which may stand in for these. The CNI's is not asked for if the CNI seems
-to have a role of its own, or another CNI is used."#,
+Nothing is reported if the role has a policy of your own, which may stand in for these. The CNI's
+is not asked for if the CNI seems to have a role of its own, or another CNI is used."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,

@@ -9,12 +9,13 @@ pub const RULE: Rule = Rule {
     id: "node-role-not-mapped",
     severity: Severity::Error,
     summary: "Nothing lets a self-managed node's role into the cluster as a node",
-    explanation: r#"EKS maps the role of a managed group by itself. A self-managed group needs an access entry of type `EC2_LINUX` or `EC2_WINDOWS`,
-or a `mapRoles` entry in `aws-auth`, whichever the cluster's `authentication_mode` reads. Otherwise kubelet gets `Unauthorized`. An
-entry with no `type` is `STANDARD`, which gives no node identity.
+    explanation: r#"EKS maps the role of a managed group by itself. A self-managed group needs an access entry of type
+`EC2_LINUX` or `EC2_WINDOWS`, or a `mapRoles` entry in `aws-auth`, whichever the cluster's
+`authentication_mode` reads. Otherwise kubelet gets `Unauthorized`. An entry with no `type` is
+`STANDARD`, which gives no node identity.
 
-terraform-aws-modules/eks v18 and v19 map nothing unless `manage_aws_auth_configmap` is set. A missing mapping is a warning, since
-another stack may supply it."#,
+terraform-aws-modules/eks v18 and v19 map nothing unless `manage_aws_auth_configmap` is set. A
+missing mapping is a warning, since another stack may supply it."#,
     symptoms: &["Unable to register node with API server", "Unauthorized"],
     stage: Stage::Configuration,
     check,
@@ -76,7 +77,8 @@ fn draft(wiring: &Wiring, group: &GroupWiring, os: Os) -> Option<Draft> {
     let draft = Draft::warning(
         Outcome::NeverJoins,
         group.role_site.clone().unwrap_or_else(|| group.place.span.clone()),
-        "the node never joins: its role has no access entry and no aws-auth mapping that the cluster reads",
+        "the node never joins: its role has no access entry and no aws-auth mapping that the \
+         cluster reads",
     );
     (entries.is_empty() && !is_in_aws_auth && !is_shared)
         .then(|| draft.assuming(["no other stack maps the role".to_owned()]).help(help))

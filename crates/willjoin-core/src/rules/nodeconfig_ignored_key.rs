@@ -9,9 +9,9 @@ pub const RULE: Rule = Rule {
     id: "nodeconfig-ignored-key",
     severity: Severity::Warning,
     summary: "nodeadm silently ignores part of a NodeConfig",
-    explanation: r#"nodeadm is not strict. It skips a key that is unknown, misplaced or in the wrong case. A repeated key replaces the earlier one
-whole, so a second `spec:` erases the cluster's details. Only the first YAML document of a part is read. Kubelet's own settings
-belong under `spec.kubelet.config`."#,
+    explanation: r#"nodeadm is not strict. It skips a key that is unknown, misplaced or in the wrong case. A repeated
+key replaces the earlier one whole, so a second `spec:` erases the cluster's details. Only the
+first YAML document of a part is read. Kubelet's own settings belong under `spec.kubelet.config`."#,
     symptoms: &[],
     stage: Stage::Content,
     check,

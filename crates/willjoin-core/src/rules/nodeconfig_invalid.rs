@@ -11,12 +11,14 @@ pub const RULE: Rule = Rule {
     id: "nodeconfig-invalid",
     severity: Severity::Error,
     summary: "nodeadm cannot decode a NodeConfig",
-    explanation: r#"One part that does not decode fails the whole config, even beside a valid one or the one that EKS adds. Each part needs
-`apiVersion: node.eks.aws/v1alpha1` and `kind: NodeConfig`, valid YAML, and the right types: `flags` is a list of strings,
-`kubelet.config` a map, and `containerd.config` a string of valid TOML. A flag that holds `: ` must be in quotes.
+    explanation: r#"One part that does not decode fails the whole config, even beside a valid one or the one that EKS
+adds. Each part needs `apiVersion: node.eks.aws/v1alpha1` and `kind: NodeConfig`, valid YAML, and
+the right types: `flags` is a list of strings, `kubelet.config` a map, and `containerd.config` a
+string of valid TOML. A flag that holds `: ` must be in quotes.
 
-Nothing expands `$VAR` or `$(...)` in a NodeConfig. Karpenter takes any `userData` that is not MIME and parses as a YAML map, or is
-only comments, for a NodeConfig, so wrap cloud-config in MIME there."#,
+Nothing expands `$VAR` or `$(...)` in a NodeConfig. Karpenter takes any `userData` that is not
+MIME and parses as a YAML map, or is only comments, for a NodeConfig, so wrap cloud-config in MIME
+there."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -54,20 +56,22 @@ fn fault(
     has_wide_hole: bool,
     version: Option<KubernetesVersion>,
 ) -> Option<Fault> {
-    let root =
-        match &config.documents {
-            Err(error) if has_wide_hole || error.line.known().is_none() => return None,
-            Err(error) => return Some((
+    let root = match &config.documents {
+        Err(error) if has_wide_hole || error.line.known().is_none() => return None,
+        Err(error) => {
+            return Some((
                 error.line.trim(),
                 format!("it is not valid YAML: {}", error.message),
                 "correct the YAML; indent with spaces, and keep commands in a part of their own"
                     .to_owned(),
-            )),
-            Ok(documents) => documents
-                .first()
-                .filter(|root| matches!(root.value, Value::Map(_) | Value::Unknown(_))),
-        };
-    let header = "start it with `apiVersion: node.eks.aws/v1alpha1` and `kind: NodeConfig`, or give the part another content type";
+            ));
+        }
+        Ok(documents) => {
+            documents.first().filter(|root| matches!(root.value, Value::Map(_) | Value::Unknown(_)))
+        }
+    };
+    let header = "start it with `apiVersion: node.eks.aws/v1alpha1` and `kind: NodeConfig`, or \
+                  give the part another content type";
     let Some(root) = root else {
         return (!has_wide_hole).then(|| {
             (
@@ -158,7 +162,8 @@ fn bad_value(root: &tree::Node, version: Option<KubernetesVersion>) -> Option<Fa
         .filter(|_| version.is_some_and(|version| version <= KubernetesVersion(29)))?;
     fault(
         &table,
-        "this table is for containerd 2, and images for Kubernetes 1.29 and older have containerd 1",
+        "this table is for containerd 2, and images for Kubernetes 1.29 and older have containerd \
+         1",
         "use the `io.containerd.grpc.v1.cri` tables",
     )
 }

@@ -10,9 +10,9 @@ pub const RULE: Rule = Rule {
     id: "nodeconfig-wrong-part",
     severity: Severity::Error,
     summary: "A NodeConfig is in a MIME part that nodeadm does not read",
-    explanation: r#"nodeadm reads only top-level parts whose type is `application/node.eks.aws`. It skips a part with any other type or with none,
-which `cloudinit_config` makes `text/plain`, and it does not look inside a nested multipart. If no other part has the cluster's
-details, the node never joins."#,
+    explanation: r#"nodeadm reads only top-level parts whose type is `application/node.eks.aws`. It skips a part with
+any other type or with none, which `cloudinit_config` makes `text/plain`, and it does not look
+inside a nested multipart. If no other part has the cluster's details, the node never joins."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN, "could not find NodeConfig within UserData"],
     stage: Stage::Syntax,
     check,

@@ -9,8 +9,9 @@ pub const RULE: Rule = Rule {
     id: "part-overwritten",
     severity: Severity::Warning,
     summary: "One MIME part replaces another",
-    explanation: r#"cloud-init saves each script under its `filename`, so of two with the same name only the last runs. It merges cloud-config parts
-by replacing keys, so a second `runcmd` or `write_files` drops the first, unless the part has a merge rule such as
+    explanation: r#"cloud-init saves each script under its `filename`, so of two with the same name only the last
+runs. It merges cloud-config parts by replacing keys, so a second `runcmd` or `write_files` drops
+the first, unless the part has a merge rule such as
 `merge_type = "list(append)+dict(recurse_array)+str()"`."#,
     symptoms: &[],
     stage: Stage::Content,

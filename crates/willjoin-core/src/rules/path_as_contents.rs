@@ -10,11 +10,12 @@ pub const RULE: Rule = Rule {
     id: "path-as-contents",
     severity: Severity::Error,
     summary: "A file's path is given where its contents belong",
-    explanation: r#"Nothing reads the file: the node gets the path itself as its user data, or as a line of it. The plan
-succeeds. If that is all the user data that a self-managed node has, it never joins.
+    explanation: r#"Nothing reads the file: the node gets the path itself as its user data, or as a line of it. The
+plan succeeds. If that is all the user data that a self-managed node has, it never joins.
 
-In terraform-aws-modules/eks v12.1.0 to v15.2.0, `userdata_template_file` takes the contents, despite its name.
-So do `pre_bootstrap_user_data`, a cloud-init part's `content`, and `template` in `template_file`.
+In terraform-aws-modules/eks v12.1.0 to v15.2.0, `userdata_template_file` takes the contents,
+despite its name. So do `pre_bootstrap_user_data`, a cloud-init part's `content`, and `template`
+in `template_file`.
 
 ```hcl
 userdata_template_file = "${path.module}/node.sh.tpl" # the node gets these few bytes

@@ -9,8 +9,9 @@ pub const RULE: Rule = Rule {
     id: "proxy-set-too-late",
     severity: Severity::Warning,
     summary: "On AL2023 only a script sets the proxy, after nodeadm has needed it",
-    explanation: r#"nodeadm calls the EC2 API before any script runs. Where the proxy is the only way out, that call fails and the node never joins.
-Set it in the NodeConfig, under `spec.instance.environment.default`, or give the subnet a VPC endpoint for EC2. Scripts are still
+    explanation: r#"nodeadm calls the EC2 API before any script runs. Where the proxy is the only way out, that call
+fails and the node never joins. Set it in the NodeConfig, under
+`spec.instance.environment.default`, or give the subnet a VPC endpoint for EC2. Scripts are still
 the place to set it for dnf."#,
     symptoms: &["operation error EC2: DescribeInstances"],
     stage: Stage::Content,

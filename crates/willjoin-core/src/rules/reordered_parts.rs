@@ -8,9 +8,9 @@ pub const RULE: Rule = Rule {
     id: "reordered-parts",
     severity: Severity::Warning,
     summary: "The EKS module puts more than ten MIME parts out of order",
-    explanation: r#"terraform-aws-modules/eks keys the parts by their index as a string, so they come out as 0, 1, 10, 11, 2, and so on. Its own
-NodeConfig counts as one. Scripts then run, and NodeConfigs override one another, in that order. Join some parts, or give scripts
-file names, which cloud-init sorts by."#,
+    explanation: r#"terraform-aws-modules/eks keys the parts by their index as a string, so they come out as 0, 1, 10,
+11, 2, and so on. Its own NodeConfig counts as one. Scripts then run, and NodeConfigs override one
+another, in that order. Join some parts, or give scripts file names, which cloud-init sorts by."#,
     symptoms: &[],
     stage: Stage::Configuration,
     check,

@@ -8,9 +8,11 @@ pub const RULE: Rule = Rule {
     id: "unescaped-shell-variable",
     severity: Severity::Error,
     summary: "Terraform takes a shell's `${VAR}` for its own interpolation",
-    explanation: r#"In a quoted string, a heredoc or a template file, `${...}` and `%{...}` belong to Terraform. Shell syntax there fails
-the plan with `Invalid reference`, `Extra characters after interpolation expression` or `vars map does not contain key`.
-Double the first character. `$VAR` and `$(command)` need no escape, and neither does a script that is read with `file()`.
+    explanation: r#"In a quoted string, a heredoc or a template file, `${...}` and `%{...}` belong to Terraform. Shell
+syntax there fails the plan with `Invalid reference`,
+`Extra characters after interpolation expression` or `vars map does not contain key`. Double the
+first character. `$VAR` and `$(command)` need no escape, and neither does a script that is read
+with `file()`.
 
 ```sh
 echo "${HOSTNAME:-none}"; curl -w '%{http_code}' "$URL"   # Terraform's

@@ -8,8 +8,9 @@ pub const RULE: Rule = Rule {
     id: "unread-group-key",
     severity: Severity::Warning,
     summary: "A key in a node group's map is renamed, misspelt or meant for another kind of group",
-    explanation: r#"terraform-aws-modules/eks accepts any key in a node group's map, in every release, and drops those that it does
-not know without a word. After an upgrade, the old keys still plan cleanly and do nothing.
+    explanation: r#"terraform-aws-modules/eks accepts any key in a node group's map, in every release, and drops those
+that it does not know without a word. After an upgrade, the old keys still plan cleanly and do
+nothing.
 
 ```hcl
 eks_managed_node_groups = {
@@ -18,8 +19,9 @@ eks_managed_node_groups = {
 }
 ```
 
-A `platform` that `ami_type` overrules (from v20.9.0), and an `ami_type` that v21.0.0 to v21.0.2 do not send, are reported too.
-Only a key that is, or is close to, a real key of some release is reported, and only if your own code does not read it."#,
+A `platform` that `ami_type` overrules (from v20.9.0), and an `ami_type` that v21.0.0 to v21.0.2
+do not send, are reported too. Only a key that is, or is close to, a real key of some release is
+reported, and only if your own code does not read it."#,
     symptoms: &[],
     stage: Stage::Configuration,
     check,

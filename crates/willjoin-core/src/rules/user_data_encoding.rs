@@ -8,11 +8,12 @@ pub const RULE: Rule = Rule {
     id: "user-data-encoding",
     severity: Severity::Error,
     summary: "A launch template's user data is not in base64, or is in it twice",
-    explanation: r#"`aws_launch_template` takes base64 and does no encoding itself, unlike `aws_instance`. Plain text passes the plan, and EC2
-refuses it at apply.
+    explanation: r#"`aws_launch_template` takes base64 and does no encoding itself, unlike `aws_instance`. Plain text
+passes the plan, and EC2 refuses it at apply.
 
-The reverse mistake is to encode what is already encoded, such as the `rendered` of a `cloudinit_config`. Bottlerocket cannot
-read that, and AL2's cloud-init may not. nodeadm takes one extra layer off, but the scripts beside its config may not run."#,
+The reverse mistake is to encode what is already encoded, such as the `rendered` of a
+`cloudinit_config`. Bottlerocket cannot read that, and AL2's cloud-init may not. nodeadm takes one
+extra layer off, but the scripts beside its config may not run."#,
     symptoms: &["Invalid BASE64 encoding of user data", "InvalidUserData.Malformed"],
     stage: Stage::Format,
     check,

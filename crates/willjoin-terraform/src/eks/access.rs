@@ -52,8 +52,7 @@ impl Survey<'_, '_> {
             found.extend((is_source || is_named).then_some(Principal::Role(index)));
         }
         let is_opaque = holes.iter().any(|hole| {
-            hole.kind == HoleKind::Derived && hole.sources.len() != 1
-                || hole.kind == HoleKind::Derived && found.is_empty()
+            hole.kind == HoleKind::Derived && (hole.sources.len() != 1 || found.is_empty())
         });
         found.extend(if is_opaque {
             Some(Principal::Unknown)

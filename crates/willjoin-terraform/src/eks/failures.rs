@@ -133,7 +133,8 @@ fn undefined_faults(
                 let advice = match CONFIGURATION_ROOTS.contains(&name.as_str()) && advice.is_none()
                 {
                     true => Some(format!(
-                        "a template cannot see `{name}`: pass the value in the vars map, and use its key"
+                        "a template cannot see `{name}`: pass the value in the vars map, and use \
+                         its key"
                     )),
                     false => advice.map(str::to_owned),
                 };

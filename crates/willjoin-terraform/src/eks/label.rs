@@ -7,8 +7,10 @@ use crate::error::Result;
 use crate::eval::Evaluator;
 use crate::value::{Entries, ModuleId, Value};
 
-const OTHER_CONTEXT_KEYS: &str = "namespace tenant environment stage name delimiter attributes tags additional_tag_map \
-    regex_replace_chars label_order id_length_limit label_key_case label_value_case descriptor_formats labels_as_tags";
+const OTHER_CONTEXT_KEYS: &str = "namespace tenant environment stage name delimiter attributes \
+                                  tags additional_tag_map regex_replace_chars label_order \
+                                  id_length_limit label_key_case label_value_case \
+                                  descriptor_formats labels_as_tags";
 
 pub fn output(
     evaluator: &mut Evaluator<'_, '_>,

@@ -15,11 +15,12 @@ const EKS_MARKS: [&str; 5] =
 const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
 
 /// The resources, beside launch settings, that are node groups or bear on one.
-const KINDS: &str = "aws_eks_cluster aws_eks_node_group aws_autoscaling_group aws_eks_addon aws_eks_fargate_profile \
-    aws_eks_access_entry aws_eks_access_policy_association aws_iam_role aws_iam_instance_profile aws_iam_role_policy \
-    aws_iam_role_policy_attachment aws_iam_role_policy_attachments_exclusive aws_iam_policy_attachment \
-    kubernetes_config_map kubernetes_config_map_v1 kubernetes_config_map_v1_data kubernetes_manifest kubectl_manifest \
-    local_file local_sensitive_file data.aws_eks_cluster";
+const KINDS: &str = "aws_eks_cluster aws_eks_node_group aws_autoscaling_group aws_eks_addon \
+     aws_eks_fargate_profile aws_eks_access_entry aws_eks_access_policy_association aws_iam_role \
+     aws_iam_instance_profile aws_iam_role_policy aws_iam_role_policy_attachment \
+     aws_iam_role_policy_attachments_exclusive aws_iam_policy_attachment kubernetes_config_map \
+     kubernetes_config_map_v1 kubernetes_config_map_v1_data kubernetes_manifest kubectl_manifest \
+     local_file local_sensitive_file data.aws_eks_cluster";
 
 fn kind_of(name: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(kind, _)| kind)
@@ -225,7 +226,8 @@ impl Survey<'_, '_> {
                 && !self.found.attached.contains(&id);
             if is_candidate && self.is_for_eks(id) == Some(true) {
                 let reason = format!(
-                    "{address} looks meant for EKS nodes, but no node group in these files is seen to use it"
+                    "{address} looks meant for EKS nodes, but no node group in these files is \
+                     seen to use it"
                 );
                 self.project.unchecked.push(Remark::new(reason, header));
             }

@@ -241,7 +241,8 @@ impl Survey<'_, '_> {
         wiring.has_all_edges = !self.is_plan;
         if self.is_plan {
             let reason = format!(
-                "the order of resources in {} was not checked, since a plan omits locals; check the source too",
+                "the order of resources in {} was not checked, since a plan omits locals; check \
+                 the source too",
                 self.project.path
             );
             self.project.unchecked.push(Remark::new(reason, None));

@@ -76,7 +76,11 @@ impl Plan {
             && !json.errored
             && !file.text.contains("\"configuration\"")
         {
-            return Err(refusal("is no plan; make one with `terraform plan -out=FILE` and `terraform show -json FILE`".to_owned()));
+            return Err(refusal(
+                "is no plan; make one with `terraform plan -out=FILE` and `terraform show -json \
+                 FILE`"
+                    .to_owned(),
+            ));
         }
         let (resources, existing, variables, module) = Default::default();
         let mut plan = Self {

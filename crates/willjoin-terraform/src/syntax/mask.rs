@@ -32,7 +32,8 @@ impl Masked {
         {
             return Err(MaskError {
                 at,
-                message: "its lines end in a bare carriage return; save it with LF or CRLF line ends",
+                message: "its lines end in a bare carriage return; save it with LF or CRLF line \
+                          ends",
             });
         }
         let (out, shell_expansions) = (source.as_bytes().to_vec(), Vec::new());
@@ -105,7 +106,8 @@ impl<'a> Scanner<'a> {
         let message = match context {
             Context::Quoted => "this string is never closed",
             Context::Heredoc { .. } => {
-                "this heredoc is never closed: its marker must stand alone on a line, with a line end after it"
+                "this heredoc is never closed: its marker must stand alone on a line, with a line \
+                 end after it"
             }
             _ => "this bracket is never closed",
         };
@@ -183,7 +185,8 @@ impl<'a> Scanner<'a> {
         let Some(body) = body.filter(|_| !marker.is_empty()) else {
             return Err(MaskError {
                 at: self.at,
-                message: "a heredoc's marker must be followed by a line end, with no space before it",
+                message: "a heredoc's marker must be followed by a line end, with no space before \
+                          it",
             });
         };
         let start = self.at;

@@ -158,8 +158,10 @@ fn override_json_and_tofu_files_load_as_each_tool_loads_them() {
         "resource": {"terraform_data": {"j": {"count": 1, "input": "${count.index}"}}},
         "output": {"json": {"value": ["${var.typed}", "${var.literal}", "${local.kept}", "${local.text}", "${local.keys}", "${terraform_data.j[0].output}"]}}
     }"#;
-    let main = "\u{feff}locals {\r\n  a = \"base\"\r\n  b = \"base\"\r\n  c = <<-E\r\n    base\r\n  E\r\n}\r\n\
-                variable \"v\" {\r\n  type = string\r\n  default = 1\r\n}\r\noutput \"all\" { value = [local.a, local.b, local.c, local.tool, var.v] }";
+    let main = "\u{feff}locals {\r\n  a = \"base\"\r\n  b = \"base\"\r\n  c = <<-E\r\n    \
+                base\r\n  E\r\n}\r\nvariable \"v\" {\r\n  type = string\r\n  default = \
+                1\r\n}\r\noutput \"all\" { value = [local.a, local.b, local.c, local.tool, var.v] \
+                }";
     let files = [
         ("main.tf", main),
         (

@@ -24,7 +24,8 @@ fn compare(program: &str, templates: &[String], with_types: bool) -> usize {
     for (index, template) in templates.iter().enumerate() {
         files.push((format!("{index:05}.tpl"), template.clone()));
         main += &format!(
-            "output \"c{index:05}\" {{ value = try([templatefile(\"{index:05}.tpl\", local.variables)], \"fails\") }}\n"
+            "output \"c{index:05}\" {{ value = try([templatefile(\"{index:05}.tpl\", \
+             local.variables)], \"fails\") }}\n"
         );
     }
     files.push(("main.tf".to_owned(), main));

@@ -96,7 +96,8 @@ fn a_hole_never_changes_a_known_byte() {
 
 fn shown(expression: &str) -> String {
     let source = format!(
-        "variable \"x\" {{}}\nresource \"aws_eks_cluster\" \"c\" {{}}\noutput \"o\" {{\n  value = {expression}\n}}\n"
+        "variable \"x\" {{}}\nresource \"aws_eks_cluster\" \"c\" {{}}\noutput \"o\" {{\n  value = \
+         {expression}\n}}\n"
     );
     let text = evaluate(&source).unwrap().to_text().unwrap();
     text.decode().map_or(text, |(_, decoded)| decoded).to_string()

@@ -21,7 +21,8 @@ const WRAPPERS: [&str; 14] = [
 
 fn through(wrapper: &str, variable: &str) -> willjoin_model::Text {
     let source = format!(
-        "variable \"v\" {{\n  default = \"needle\"\n  {variable}\n}}\noutput \"o\" {{\n  value = ({})\n}}\n",
+        "variable \"v\" {{\n  default = \"needle\"\n  {variable}\n}}\noutput \"o\" {{\n  value = \
+         ({})\n}}\n",
         wrapper.replace('§', "var.v")
     );
     evaluate(&source).unwrap().to_text().unwrap()

@@ -82,7 +82,8 @@ impl Call {
                     .or_else(|| lowest_bound().filter(|bound| *bound > newest))?;
                 if allowed.first().is_some_and(|first| first.0 != actual.0) {
                     assumes = Some(format!(
-                        "the module is v{actual}, although its version is not held to one major release"
+                        "the module is v{actual}, although its version is not held to one major \
+                         release"
                     ));
                 }
                 actual
@@ -90,7 +91,8 @@ impl Call {
         };
         if actual > newest {
             assumes = Some(format!(
-                "module v{actual} behaves as v{newest} does, the newest release that willjoin knows"
+                "module v{actual} behaves as v{newest} does, the newest release that willjoin \
+                 knows"
             ));
         }
         let version = names::releases().rfind(|known| *known <= actual)?;

@@ -77,8 +77,10 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
         Template::Modules => {}
         Template::Without("use_custom_launch_template") => {
             return why(
-                "makes no launch template when `use_custom_launch_template = false`, and only that can carry user data",
-                "remove `use_custom_launch_template = false`; set the disk's size in `block_device_mappings`",
+                "makes no launch template when `use_custom_launch_template = false`, and only \
+                 that can carry user data",
+                "remove `use_custom_launch_template = false`; set the disk's size in \
+                 `block_device_mappings`",
             );
         }
         Template::Without("launch_template_name") => {
@@ -102,7 +104,8 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
     };
     let (enable, is_part) = (user_data::bootstraps(settings)?, key.starts_with("cloudinit"));
     let has_template = settings.is_set("user_data_template_path")?;
-    let needs_enable = "needs `enable_bootstrap_user_data = true` for it, which is for groups with their own `ami_id`";
+    let needs_enable = "needs `enable_bootstrap_user_data = true` for it, which is for groups \
+                        with their own `ami_id`";
     let os = family.os();
     let chosen_by = match (call.since(20, 9, 0), settings.get("ami_type")?) {
         (false, _) => "by `platform`, whatever `ami_type` says",
@@ -122,7 +125,8 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
             "move the parts to `cloudinit_pre_nodeadm`: both run before kubelet starts",
         ),
         (Family::Al2023, "user_data_template_path") => why(
-            "leaves the template out beside `cloudinit_pre_nodeadm`, unless it writes the bootstrap",
+            "leaves the template out beside `cloudinit_pre_nodeadm`, unless it writes the \
+             bootstrap",
             "make the template a part of `cloudinit_pre_nodeadm`",
         ),
         (Family::Windows, _) if !enable && !call.since(20, 0, 0) && !is_part => {
@@ -154,7 +158,8 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
         ),
         (_, _) => why(
             needs_enable,
-            "set `ami_id` and that switch; on the image that EKS picks, EKS writes the bootstrap call itself",
+            "set `ami_id` and that switch; on the image that EKS picks, EKS writes the bootstrap \
+             call itself",
         ),
     }
 }

@@ -97,8 +97,9 @@ impl Survey<'_, '_> {
             );
         }
         draft.template_advice = Some(format!(
-            "{call} gives a template a fixed vars map, and has had no `userdata_template_extra_args` since v18: \
-             write the value into the template, or pass it through `bootstrap_extra_args`"
+            "{call} gives a template a fixed vars map, and has had no \
+             `userdata_template_extra_args` since v18: write the value into the template, or pass \
+             it through `bootstrap_extra_args`"
         ));
 
         let mut own_template = None;

@@ -49,7 +49,8 @@ const RENAMES: [(&str, &[&str]); 29] = [
 fn way_around(key: &str) -> Option<&'static str> {
     Some(match key {
         "kubelet_extra_args" | "labels" | "taints" => {
-            "give kubelet the flags: in `bootstrap_extra_args` as `--kubelet-extra-args '...'` on AL2, or in a NodeConfig part on AL2023"
+            "give kubelet the flags: in `bootstrap_extra_args` as `--kubelet-extra-args '...'` on \
+             AL2, or in a NodeConfig part on AL2023"
         }
         "bootstrap_env" => "pass the matching options of bootstrap.sh in `bootstrap_extra_args`",
         "userdata_template_extra_args" => "write the values into the template itself",

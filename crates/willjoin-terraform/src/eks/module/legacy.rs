@@ -248,9 +248,11 @@ fn managed_document(settings: &Settings, cluster: &Cluster) -> Result<Text> {
             "export ADDITIONAL_KUBELET_EXTRA_ARGS=\"",
             kubelet,
             "\"\n' > /etc/profile.d/eks-bootstrap-env.sh\n\n",
-            "sed -i '/^set -o errexit/a\\\\nsource /etc/profile.d/eks-bootstrap-env.sh' /etc/eks/bootstrap.sh\n\n",
+            "sed -i '/^set -o errexit/a\\\\nsource /etc/profile.d/eks-bootstrap-env.sh' \
+             /etc/eks/bootstrap.sh\n\n",
             "sed -i 's/^KUBELET_EXTRA_ARGS=\"${KUBELET_EXTRA_ARGS:-}/",
-            "KUBELET_EXTRA_ARGS=\"${KUBELET_EXTRA_ARGS:-} ${ADDITIONAL_KUBELET_EXTRA_ARGS}/' /etc/eks/bootstrap.sh\n\n",
+            "KUBELET_EXTRA_ARGS=\"${KUBELET_EXTRA_ARGS:-} ${ADDITIONAL_KUBELET_EXTRA_ARGS}/' \
+             /etc/eks/bootstrap.sh\n\n",
             pre,
             "\n",
         ]
@@ -279,7 +281,8 @@ fn own_image_script(
             "\n/etc/eks/bootstrap.sh ",
             cluster.name.to_text()?,
             " --apiserver-endpoint \"${API_SERVER_URL}\"",
-            " --b64-cluster-ca \"${B64_CLUSTER_CA}\" --kubelet-extra-args \"${KUBELET_EXTRA_ARGS}\"\n",
+            " --b64-cluster-ca \"${B64_CLUSTER_CA}\" --kubelet-extra-args \
+             \"${KUBELET_EXTRA_ARGS}\"\n",
         ],
         false => Text::default(),
     };

@@ -115,7 +115,8 @@ pub fn render(
         let reason = format!(
             "{call} needs `cluster_service_cidr` when its node-group submodule is called directly"
         );
-        let cure = "pass the cluster's service range, such as `cluster_service_cidr = module.eks.cluster_service_cidr`";
+        let cure = "pass the cluster's service range, such as `cluster_service_cidr = \
+                    module.eks.cluster_service_cidr`";
         return Err(settings.rejects("cluster_service_cidr", reason, cure));
     }
     let script = Script { settings, cluster, family, enable: bootstraps(settings)? };
@@ -248,7 +249,8 @@ impl Script<'_> {
                 ]
             }
             Family::Al2023 if self.enable => text![
-                "---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n    name: ",
+                "---\napiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  cluster:\n    \
+                 name: ",
                 name,
                 "\n    apiServerEndpoint: ",
                 endpoint,
@@ -302,9 +304,15 @@ impl Script<'_> {
             Family::Windows => self.slot(pre)?,
             Family::Custom => {
                 let reason = format!(
-                    "{call} has no built-in user data for the `CUSTOM` type, and fails in a call of `coalesce`"
+                    "{call} has no built-in user data for the `CUSTOM` type, and fails in a call \
+                     of `coalesce`"
                 );
-                return Err(settings.rejects("ami_type", reason, "name the EKS type that the image is built on, or set `user_data_template_path`"));
+                return Err(settings.rejects(
+                    "ami_type",
+                    reason,
+                    "name the EKS type that the image is built on, or set \
+                     `user_data_template_path`",
+                ));
             }
         })
     }

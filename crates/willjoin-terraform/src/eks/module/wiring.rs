@@ -149,7 +149,9 @@ impl Survey<'_, '_> {
             false => (
                 call.entry == Entry::Root
                     && may_be_true(self.input(id, switch).as_ref(), !call.since(18, 0, 0)),
-                "set `manage_aws_auth_configmap = true`, and `create_aws_auth_configmap = true` if there is no managed group; before v18.20.0, apply the `aws_auth_configmap_yaml` output",
+                "set `manage_aws_auth_configmap = true`, and `create_aws_auth_configmap = true` \
+                 if there is no managed group; before v18.20.0, apply the \
+                 `aws_auth_configmap_yaml` output",
             ),
         };
         if !is_managed && makes_role && !maps_role && call.since(18, 0, 0) {
