@@ -89,6 +89,7 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
             message,
             location,
         }),
+        missing_files: workspace.loader.missing.into_iter().collect(),
         snippets: Snippets::new(shown.iter(), &secrets),
     }
 }

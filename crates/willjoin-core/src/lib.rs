@@ -34,7 +34,7 @@ mod text_report;
 
 pub use check::check;
 pub use location::Location;
-pub use options::{Options, UserDataKind};
+pub use options::{OptionError, Options};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
 pub use report::{
     Finding, GroupSummary, InputError, Outcome, Related, Report, SCHEMA, Severity, Unchecked,

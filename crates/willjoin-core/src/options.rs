@@ -1,5 +1,7 @@
 //! What a caller can tell the core beyond the files.
 
+use std::fmt;
+
 use willjoin_model::{KubernetesVersion, Os};
 use willjoin_terraform::{Settings, VariableArgument};
 
@@ -17,14 +19,33 @@ pub struct Options {
 
 /// The kind of node group that raw user data is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum UserDataKind {
+pub(crate) enum UserDataKind {
     /// A managed group whose image EKS picks, and into whose user data EKS merges its own.
     Managed,
     /// A managed group whose launch template names an image.
     ManagedOwnImage,
     /// An autoscaling group.
     SelfManaged,
+}
+
+/// A value that an option does not take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OptionError(String);
+
+impl fmt::Display for OptionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for OptionError {}
+
+fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, OptionError> {
+    let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+    chosen.ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|(known, _)| *known).collect();
+        OptionError(format!("`{name}` is not {what}; use one of {}", names.join(", ")))
+    })
 }
 
 impl Options {
@@ -66,22 +87,35 @@ impl Options {
         self
     }
 
-    /// Says which OS raw user data is for.
-    pub fn os(&mut self, os: Os) -> &mut Self {
-        self.os = Some(os);
-        self
+    /// Says which OS raw user data is for: `al2`, `al2023`, `bottlerocket` or `windows`.
+    pub fn os(&mut self, name: &str) -> Result<&mut Self, OptionError> {
+        let choices = [
+            ("al2", Os::Al2),
+            ("al2023", Os::Al2023),
+            ("bottlerocket", Os::Bottlerocket),
+            ("windows", Os::Windows),
+        ];
+        self.os = Some(choose("an OS", name, &choices)?);
+        Ok(self)
     }
 
-    /// Says which kind of node group raw user data is for.
-    pub fn kind(&mut self, kind: UserDataKind) -> &mut Self {
-        self.kind = Some(kind);
-        self
+    /// Says which kind of node group raw user data is for: `managed`, `managed-own-image` or `self-managed`.
+    pub fn kind(&mut self, name: &str) -> Result<&mut Self, OptionError> {
+        let choices = [
+            ("managed", UserDataKind::Managed),
+            ("managed-own-image", UserDataKind::ManagedOwnImage),
+            ("self-managed", UserDataKind::SelfManaged),
+        ];
+        self.kind = Some(choose("a kind of node group", name, &choices)?);
+        Ok(self)
     }
 
-    /// Says which Kubernetes version raw user data is for: 33 for 1.33.
-    pub fn kubernetes_minor_version(&mut self, minor: u32) -> &mut Self {
-        self.kubernetes_version = Some(KubernetesVersion(minor));
-        self
+    /// Says which Kubernetes version raw user data is for, such as `1.33`.
+    pub fn kubernetes_version(&mut self, version: &str) -> Result<&mut Self, OptionError> {
+        let refusal =
+            || OptionError(format!("`{version}` is not a Kubernetes version such as 1.33"));
+        self.kubernetes_version = Some(KubernetesVersion::parse(version).ok_or_else(refusal)?);
+        Ok(self)
     }
 
     /// Leaves `.tofu` files out, as Terraform does. By default they count, as they do for OpenTofu.

@@ -12,6 +12,7 @@ use crate::report::{InputError, SCHEMA, from_remarks};
 
 /// The user data of every node group.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Rendering {
     /// Always [`SCHEMA`].
@@ -20,10 +21,13 @@ pub struct Rendering {
     pub node_groups: Vec<RenderedGroup>,
     /// Input that could not be read.
     pub errors: Vec<InputError>,
+    /// Files and folders that an incomplete set of files lacked. Add them, and call again.
+    pub missing_files: Vec<String>,
 }
 
 /// How much of a group's user data the files show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum UserDataState {
@@ -39,6 +43,7 @@ pub enum UserDataState {
 
 /// One group's user data.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct RenderedGroup {
     /// The project's folder.
@@ -61,6 +66,7 @@ pub struct RenderedGroup {
 
 /// What a piece of user data is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum PieceKind {
@@ -74,6 +80,7 @@ pub enum PieceKind {
 
 /// A stretch of user data with one origin.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Piece {
     /// What it is.
@@ -86,6 +93,7 @@ pub struct Piece {
 
 /// One part of a group's user data.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct RenderedPart {
     /// Its `Content-Type` header.
@@ -106,6 +114,7 @@ pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -
     Rendering {
         schema: SCHEMA,
         node_groups,
+        missing_files: workspace.loader.missing.into_iter().collect(),
         errors: from_remarks(workspace.errors, |message, location| InputError {
             message,
             location,

@@ -13,6 +13,7 @@ pub const SCHEMA: u32 = 1;
 
 /// All that a check found, and all that it could not look at.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Report {
     /// Always [`SCHEMA`].
@@ -27,12 +28,15 @@ pub struct Report {
     pub unchecked: Vec<Unchecked>,
     /// Input that could not be read. A report with any of these is incomplete.
     pub errors: Vec<InputError>,
+    /// Files and folders that an incomplete set of files lacked. Add them, and call again.
+    pub missing_files: Vec<String>,
     #[serde(skip)]
     pub(crate) snippets: Snippets,
 }
 
 /// How sure and how bad a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -46,6 +50,7 @@ pub enum Severity {
 
 /// What a fault leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -63,6 +68,7 @@ pub enum Outcome {
 
 /// One cause, however many node groups share it.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Finding {
     /// The id of the rule.
@@ -91,6 +97,7 @@ pub struct Finding {
 
 /// A place that plays a part in a finding.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Related {
     /// The part that it plays.
@@ -101,6 +108,7 @@ pub struct Related {
 
 /// What the findings mean for a node group. None says that a node will join: that takes more than files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -116,6 +124,7 @@ pub enum Verdict {
 
 /// A node group and its verdict.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct GroupSummary {
     /// The project's folder.
@@ -150,6 +159,7 @@ pub struct GroupSummary {
 
 /// Something that was not checked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Unchecked {
     /// What it is, and why.
@@ -160,6 +170,7 @@ pub struct Unchecked {
 
 /// A file that cannot be read or parsed, or a limit that was passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct InputError {
     /// The file and the cause.

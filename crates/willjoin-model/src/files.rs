@@ -63,12 +63,18 @@ pub trait Files {
     fn is_ignored(&self, _path: &str) -> bool {
         false
     }
+
+    /// Whether a file that is absent here is absent from the project.
+    fn is_complete(&self) -> bool {
+        true
+    }
 }
 
 /// Files held in memory.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryFiles {
     by_real_path: BTreeMap<String, Vec<u8>>,
+    is_partial: bool,
 }
 
 impl MemoryFiles {
@@ -76,6 +82,27 @@ impl MemoryFiles {
 
     pub fn insert(&mut self, path: &str, contents: impl Into<Vec<u8>>) {
         self.by_real_path.insert(self.real_path(path), contents.into());
+    }
+
+    /// If they are not complete, an absent file is a hole, and the report lists it as missing.
+    pub fn set_complete(&mut self, complete: bool) {
+        self.is_partial = !complete;
+    }
+
+    /// As [`insert`](Self::insert), for a path that has not been vetted.
+    pub fn try_insert(&mut self, path: &str, contents: Vec<u8>) -> Result<(), String> {
+        let real = self.real_path(path);
+        let mut folders = real.match_indices('/').map(|(slash, _)| &real[..slash]);
+        let is_below_file = folders.any(|folder| self.by_real_path.contains_key(folder));
+        match self.kind(path) {
+            Some(EntryKind::File) => Err(format!("the file `{path}` is given twice")),
+            Some(EntryKind::Folder) => Err(format!("`{path}` names a folder, not a file")),
+            None if is_below_file => Err(format!("a folder of `{path}` is given as a file")),
+            None => {
+                self.by_real_path.insert(real, contents);
+                Ok(())
+            }
+        }
     }
 
     fn paths_below(&self, folder: &str) -> impl Iterator<Item = &str> {
@@ -119,5 +146,9 @@ impl Files for MemoryFiles {
 
     fn real_path(&self, path: &str) -> String {
         path::join(Self::WORKING_DIRECTORY, path)
+    }
+
+    fn is_complete(&self) -> bool {
+        !self.is_partial
     }
 }

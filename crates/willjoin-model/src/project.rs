@@ -147,6 +147,7 @@ pub enum FaultKind {
 
 /// A call of a module that willjoin has a built-in model of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct ModuleUse {
     pub project: String,

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use willjoin_core::{Options, Os, UserDataKind};
+use willjoin_core::{OptionError, Options};
 
 /// Tells you, before you apply, why an EKS node will not join its cluster.
 #[derive(Parser)]
@@ -95,38 +95,15 @@ pub struct Evaluation {
     /// Fill holes in the source from the output of `terraform show -json`
     #[arg(long, value_name = "FILE")]
     plan: Option<String>,
-    /// The OS that raw user data is for
-    #[arg(long, value_enum, help_heading = "Raw user data")]
-    os: Option<OsName>,
-    /// The kind of node group that it is for
-    #[arg(long, value_enum, help_heading = "Raw user data")]
-    kind: Option<KindName>,
+    /// The OS that raw user data is for: al2, al2023, bottlerocket or windows
+    #[arg(long, help_heading = "Raw user data")]
+    os: Option<String>,
+    /// Its kind of node group: managed (EKS picks the image), managed-own-image or self-managed
+    #[arg(long, help_heading = "Raw user data")]
+    kind: Option<String>,
     /// Its Kubernetes version, such as 1.33
-    #[arg(long, value_name = "VERSION", value_parser = minor_version, help_heading = "Raw user data")]
-    kubernetes_version: Option<u32>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OsName {
-    Al2,
-    Al2023,
-    Bottlerocket,
-    Windows,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum KindName {
-    /// EKS picks the image, and merges its own bootstrap in
-    Managed,
-    /// The launch template names an image
-    ManagedOwnImage,
-    SelfManaged,
-}
-
-fn minor_version(text: &str) -> Result<u32, &'static str> {
-    text.strip_prefix("1.")
-        .and_then(|rest| rest.split('.').next()?.parse().ok())
-        .ok_or("expected a version such as 1.33")
+    #[arg(long, value_name = "VERSION", help_heading = "Raw user data")]
+    kubernetes_version: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -197,23 +174,15 @@ impl Evaluation {
         if let Some(plan) = &self.plan {
             options.plan(portable(plan));
         }
-        if let Some(os) = self.os {
-            options.os(match os {
-                OsName::Al2 => Os::Al2,
-                OsName::Al2023 => Os::Al2023,
-                OsName::Bottlerocket => Os::Bottlerocket,
-                OsName::Windows => Os::Windows,
-            });
+        let refusal = |error: OptionError| error.to_string();
+        if let Some(os) = &self.os {
+            options.os(os).map_err(refusal)?;
         }
-        if let Some(kind) = self.kind {
-            options.kind(match kind {
-                KindName::Managed => UserDataKind::Managed,
-                KindName::ManagedOwnImage => UserDataKind::ManagedOwnImage,
-                KindName::SelfManaged => UserDataKind::SelfManaged,
-            });
+        if let Some(kind) = &self.kind {
+            options.kind(kind).map_err(refusal)?;
         }
-        if let Some(minor) = self.kubernetes_version {
-            options.kubernetes_minor_version(minor);
+        if let Some(version) = &self.kubernetes_version {
+            options.kubernetes_version(version).map_err(refusal)?;
         }
         options.ignore_tofu_files(self.no_tofu);
         Ok(options)

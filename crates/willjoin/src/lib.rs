@@ -4,6 +4,7 @@
 
 mod arguments;
 mod explain;
+mod gitignore;
 mod render;
 
 use std::ffi::OsString;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use willjoin_core::{Files, Options, Severity, TextStyle, Verdict, printable};
 
 use arguments::{Check, Color, Command, Format, Threshold, portable};
+pub use gitignore::GitIgnores;
 
 const EXIT_FINDINGS: u8 = 1;
 pub const EXIT_BAD_INPUT: u8 = 2;

@@ -1,18 +1,15 @@
 //! The real disk, environment and terminal.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::Gitignore;
-use willjoin::Host;
+use willjoin::{GitIgnores, Host};
 use willjoin_core::{Entry, EntryKind, FileError, Files};
 
 #[derive(Default)]
 pub struct Native {
-    gitignores: RefCell<HashMap<PathBuf, Gitignore>>,
+    ignores: GitIgnores,
 }
 
 fn file_error(error: io::Error) -> FileError {
@@ -71,22 +68,7 @@ impl Files for Native {
     }
 
     fn is_ignored(&self, path: &str) -> bool {
-        let path = resolve(Path::new(path));
-        let Some(depth) = path.ancestors().skip(1).position(|folder| folder.join(".git").exists())
-        else {
-            return false;
-        };
-        let mut cache = self.gitignores.borrow_mut();
-        for folder in path.ancestors().skip(1).take(depth + 1) {
-            let rules = cache
-                .entry(folder.to_owned())
-                .or_insert_with(|| Gitignore::new(folder.join(".gitignore")).0);
-            let verdict = rules.matched_path_or_any_parents(&path, path.is_dir());
-            if !verdict.is_none() {
-                return verdict.is_ignore();
-            }
-        }
-        false
+        self.ignores.covers(self, path)
     }
 }
 

@@ -2,9 +2,12 @@
 
 #![expect(clippy::print_stderr)]
 
+mod dist;
 mod docs;
 mod module_names;
+mod npm;
 mod tools;
+mod typescript;
 mod wasm;
 
 use std::path::{Path, PathBuf};
@@ -19,8 +22,12 @@ enum Task {
     Test,
     /// Install the tools that the tests need into target/tools
     Setup,
-    /// Build the core for wasm32-unknown-unknown, and fail if it has any import
-    Wasm,
+    /// Write the static binary, the component, the npm package and their checksums to dist/
+    Dist,
+    /// Build dist/, and test it from Node, Chromium, wasmtime and jco
+    TestDist,
+    /// Measure the size and the start-up time of the npm package
+    Bench,
     /// Write docs/rules.md from the rules' own explanations
     Docs {
         /// Fail if the file is out of date, and write nothing
@@ -38,7 +45,9 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => test(),
         Task::Setup => tools::install_test_tools(),
-        Task::Wasm => wasm::check_imports(),
+        Task::Dist => dist::build(),
+        Task::TestDist => test_dist(),
+        Task::Bench => dist::build().and_then(|()| run(npm::command().args(["run", "bench"]))),
         Task::Docs { check } => docs::generate(check),
         Task::ModuleNames { clone } => module_names::generate(&clone),
     }
@@ -57,8 +66,17 @@ fn test() -> Result<()> {
         "warnings",
     ]))?;
     docs::generate(true)?;
-    wasm::check_imports()?;
-    run(cargo().args(["test", "--workspace", "--locked"]))
+    run(cargo().args(["test", "--workspace", "--locked"]))?;
+    test_dist()
+}
+
+fn test_dist() -> Result<()> {
+    tools::install_test_tools()?;
+    dist::build()?;
+    let write = ["run", "--locked", "--package", "willjoin-core", "--example", "write_fixtures"];
+    run(cargo().args(write).arg(repository().join("target/fixtures")))?;
+    run(npm::command().args(["run", "lint"]))?;
+    run(npm::command().arg("test"))
 }
 
 fn repository() -> &'static Path {

@@ -1,4 +1,4 @@
-//! Installs pinned programs from conda-forge under `target/`.
+//! Installs pinned programs under `target/`.
 
 use std::fs;
 use std::path::PathBuf;
@@ -16,8 +16,25 @@ const TEST_TOOLS: &[&str] = &[
     "shellcheck",
 ];
 
+const WASMTIME: &str = "wasmtime==51.0.0";
+
 pub fn install_test_tools() -> Result<()> {
-    install("tools", TEST_TOOLS).map(drop)
+    install("tools", TEST_TOOLS)?;
+    install_wasmtime()
+}
+
+/// The Python package holds the real runtime.
+fn install_wasmtime() -> Result<()> {
+    let prefix = repository().join("target/python");
+    if !prefix.join("bin/pip").exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&prefix))?;
+    }
+    run(Command::new(prefix.join("bin/pip")).args([
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        WASMTIME,
+    ]))
 }
 
 /// Returns the prefix. Nothing is done if it already holds these packages.

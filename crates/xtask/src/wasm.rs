@@ -1,6 +1,6 @@
-//! Shows that the core is pure: built for WASM, it asks its host for nothing.
+//! Builds the two bindings for WASM.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -12,33 +12,33 @@ use crate::{cargo, output, repository, run, tools};
 const TARGET: &str = "wasm32-unknown-unknown";
 const CONDA_TOOLCHAIN: &[&str] = &["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
 
-pub fn check_imports() -> Result<()> {
+/// Returns the paths of the npm package's module and of the component's.
+pub fn build() -> Result<[PathBuf; 2]> {
     let target_dir = repository().join("target/wasm");
-    let build = [
-        "build",
-        "--locked",
-        "--package",
-        "willjoin-core",
-        "--example",
-        "wasm_probe",
-        "--target",
-        TARGET,
-    ];
-    run(wasm_cargo()?.args(build).arg("--target-dir").arg(&target_dir))?;
+    let mut command = wasm_cargo()?;
+    command.args(["build", "--locked", "--profile", "wasm", "--target", TARGET]);
+    command.args(["--package", "willjoin-js", "--package", "willjoin-component"]);
+    run(command.arg("--target-dir").arg(&target_dir))?;
+    let built = target_dir.join(TARGET).join("wasm");
+    Ok(["willjoin_js.wasm", "willjoin_component.wasm"].map(|name| built.join(name)))
+}
 
-    let module = fs::read(target_dir.join(TARGET).join("debug/examples/wasm_probe.wasm"))?;
-    let mut imports = Vec::new();
-    for payload in Parser::new(0).parse_all(&module) {
-        if let Payload::ImportSection(section) = payload? {
-            for import in section.into_imports() {
-                let import = import?;
-                imports.push(format!("{}::{}", import.module, import.name));
-            }
+/// Wraps a module as a component, and fails if that asks its host for anything.
+pub fn component(module: &Path) -> Result<Vec<u8>> {
+    let module = fs::read(module)?;
+    let component =
+        wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()?;
+    // The modules nested in it import from one another, so only the outermost level counts.
+    let mut depth = 0;
+    for payload in Parser::new(0).parse_all(&component) {
+        match payload? {
+            Payload::Version { .. } => depth += 1,
+            Payload::End(_) => depth -= 1,
+            Payload::ComponentImportSection(_) => ensure!(depth > 1, "the component has an import"),
+            _ => {}
         }
     }
-    ensure!(imports.is_empty(), "the core must have no import, but has: {}", imports.join(", "));
-    eprintln!("xtask: the core builds for {TARGET} with no import");
-    Ok(())
+    Ok(component)
 }
 
 /// The user's own toolchain if it has the target, and otherwise one from conda-forge.

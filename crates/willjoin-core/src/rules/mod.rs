@@ -140,6 +140,7 @@ const RULES: &[Rule] = &[
 
 /// One kind of fault that willjoin finds.
 #[derive(Clone, Copy, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]
 pub struct Rule {
     /// Names the fault, and never changes.

@@ -1,6 +1,6 @@
 //! Reads and parses each file once, however many modules and projects use it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use willjoin_model::{EntryKind, Files, Remark, SourceFile, Span, Text, limits, path};
@@ -12,6 +12,8 @@ type Parser<T> = fn(Source<'_>) -> Result<Parsed<T>, SyntaxError>;
 
 pub struct Loader<'a> {
     pub files: &'a dyn Files,
+    /// What the configuration asked for, and an incomplete set of files could not answer.
+    pub missing: BTreeSet<String>,
     /// Whether `.tofu` files count, as they do for OpenTofu and do not for Terraform.
     tofu: bool,
     /// Folders of downloaded modules, beside those named `.terraform`.
@@ -24,11 +26,20 @@ impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files, tofu: bool) -> Self {
         Self {
             files,
+            missing: BTreeSet::new(),
             tofu,
             data_folders: Vec::new(),
             modules: HashMap::new(),
             templates: HashMap::new(),
         }
+    }
+
+    /// Whether the project may hold more at `path` than the files do. If so, it is noted as missing.
+    pub(crate) fn may_lack(&mut self, path: &str) -> bool {
+        if !self.files.is_complete() {
+            self.missing.insert(path.to_owned());
+        }
+        !self.files.is_complete()
     }
 
     pub(crate) fn add_data_folder(&mut self, folder: String) {

@@ -52,8 +52,8 @@ impl Survey<'_, '_> {
                 .iter()
                 .filter(|(read, call)| Some(read) == written.as_ref() && call.is_editable())
             {
-                let (block, exists) =
-                    (self.evaluator.block(id), self.evaluator.loader.files.kind(read).is_some());
+                let (block, files) = (self.evaluator.block(id), self.evaluator.loader.files);
+                let exists = files.kind(read).is_some() || !files.is_complete();
                 let mut fault = Fault::new(
                     FaultKind::GeneratedFile { writer: block.address.clone(), exists },
                     call.first_line(),

@@ -11,6 +11,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::functions::{Digest, base64_of};
 use crate::value::{Kind, Type, Value};
 
+const NOT_GIVEN: &str = "is not among the files that were given";
+
 /// What a path argument leads to.
 enum Target {
     Path(String),
@@ -111,6 +113,7 @@ impl Evaluator<'_, '_> {
             Target::Path(found) => match files.kind(&found) {
                 Some(EntryKind::File) => Target::Path(found),
                 Some(_) => return Err(Error::invalid("the path is that of a folder")),
+                None if self.loader.may_lack(&found) => unread(&text, NOT_GIVEN),
                 None if files.is_ignored(&found) => {
                     unread(&text, "is absent and ignored by git, so it may be generated")
                 }
@@ -170,6 +173,9 @@ impl Evaluator<'_, '_> {
             Target::Unknown(hole) => Ok(Kind::Unknown(Type::Bool, hole).into()),
             Target::Path(found) => match self.loader.files.kind(&found) {
                 Some(EntryKind::Folder) => Err(Error::invalid("the path is that of a folder")),
+                None if self.loader.may_lack(&found) => {
+                    Ok(Kind::Unknown(Type::Bool, unread_hole(&path.to_text()?, NOT_GIVEN)).into())
+                }
                 kind => Ok(kind.is_some().into()),
             },
         }
@@ -198,6 +204,12 @@ impl Evaluator<'_, '_> {
         let plain = &glob[..glob.find(['*', '?', '[', '{', '\\']).unwrap_or(glob.len())];
         let prefix = &plain[..plain.rfind('/').map_or(0, |slash| slash + 1)];
         let start = match self.target(&folder_text.rewritten(&path::join(base, prefix)).into())? {
+            Target::Path(start) if self.loader.may_lack(&start) => {
+                return unknown(unread_hole(
+                    &folder_text,
+                    "may hold more than the files that were given",
+                ));
+            }
             Target::Path(start) => start,
             Target::Unknown(hole) => return unknown(hole),
         };
@@ -233,11 +245,12 @@ impl Evaluator<'_, '_> {
 }
 
 fn unread(path: &Text, clause: &str) -> Target {
+    Target::Unknown(unread_hole(path, clause))
+}
+
+fn unread_hole(path: &Text, clause: &str) -> Arc<Hole> {
     let shown = path.quote().replace(['«', '»'], "");
-    Target::Unknown(Arc::new(Hole::derived(
-        format!("file({shown})"),
-        format!("`{shown}` {clause}"),
-    )))
+    Arc::new(Hole::derived(format!("file({shown})"), format!("`{shown}` {clause}")))
 }
 
 fn glob_regex(glob: &str) -> Option<Regex> {

@@ -188,7 +188,9 @@ impl Evaluator<'_, '_> {
                 }
             };
         if self.loader.files.kind(&folder).is_none() {
-            return Ok((Err(format!("has its source in {folder}, which does not exist")), None));
+            let why =
+                if self.loader.may_lack(&folder) { "was not given" } else { "does not exist" };
+            return Ok((Err(format!("has its source in {folder}, which {why}")), None));
         }
         let module = self.loader.module(&folder).map_err(|errors| {
             self.errors.extend(errors);

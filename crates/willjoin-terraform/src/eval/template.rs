@@ -91,6 +91,20 @@ impl Evaluator<'_, '_> {
         template: &Value,
         variables: &Value,
     ) -> Result<Value> {
+        // A template takes the stack of several expressions, and wasmtime allows only 512 KiB.
+        const LEVELS: usize = 8;
+        self.depth += LEVELS;
+        let rendered = self.fill_template(parsed, template, variables);
+        self.depth -= LEVELS;
+        rendered
+    }
+
+    fn fill_template(
+        &mut self,
+        parsed: &Parsed<Expr>,
+        template: &Value,
+        variables: &Value,
+    ) -> Result<Value> {
         let variables = &self.with_outputs(variables.clone())?;
         let given = match (&variables.kind, variables.entries()) {
             (_, Some(entries)) if !entries.keys().all(|key| is_identifier(key)) => {

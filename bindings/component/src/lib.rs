@@ -1,0 +1,102 @@
+//! willjoin as a WASM component. `wit/willjoin.wit` is its interface.
+
+mod options;
+mod records;
+
+use bindings::exports::willjoin::core::checks as wit;
+use options::Options;
+use records::remark;
+use willjoin_core::{Rendering, Report, TextStyle};
+
+#[allow(unsafe_code, clippy::all, reason = "generated code")]
+mod bindings {
+    use super::Component;
+
+    wit_bindgen::generate!({ world: "willjoin" });
+    export!(Component);
+}
+
+struct Component;
+
+impl wit::Guest for Component {
+    type Options = Options;
+    type Report = Report;
+    type Rendering = Rendering;
+
+    fn check(
+        files: Vec<wit::File>,
+        options: wit::OptionsBorrow<'_>,
+    ) -> Result<wit::Report, wit::Error> {
+        options
+            .get::<Options>()
+            .run(files, |files, paths, options| willjoin_core::check(files, paths, options))
+            .map(wit::Report::new)
+    }
+
+    fn render(
+        files: Vec<wit::File>,
+        options: wit::OptionsBorrow<'_>,
+    ) -> Result<wit::Rendering, wit::Error> {
+        options
+            .get::<Options>()
+            .run(files, |files, paths, options| willjoin_core::render(files, paths, options))
+            .map(wit::Rendering::new)
+    }
+
+    fn rules() -> Vec<wit::Rule> {
+        willjoin_core::rules().iter().map(records::rule).collect()
+    }
+
+    fn rules_for_symptom(text: String) -> Vec<wit::Rule> {
+        willjoin_core::rules_for_symptom(&text).into_iter().map(records::rule).collect()
+    }
+}
+
+impl wit::GuestReport for Report {
+    fn findings(&self) -> Vec<wit::Finding> {
+        self.findings.iter().map(records::finding).collect()
+    }
+
+    fn node_groups(&self) -> Vec<wit::NodeGroup> {
+        self.node_groups.iter().map(records::node_group).collect()
+    }
+
+    fn modules(&self) -> Vec<wit::ModuleUse> {
+        self.modules.iter().map(records::module_use).collect()
+    }
+
+    fn unchecked(&self) -> Vec<wit::Remark> {
+        self.unchecked.iter().map(|item| remark(&item.reason, item.location.as_ref())).collect()
+    }
+
+    fn errors(&self) -> Vec<wit::Remark> {
+        self.errors.iter().map(records::input_error).collect()
+    }
+
+    fn missing_files(&self) -> Vec<String> {
+        self.missing_files.clone()
+    }
+
+    fn to_text(&self, color: bool) -> String {
+        self.to_text(if color { TextStyle::Color } else { TextStyle::Plain })
+    }
+
+    fn to_json(&self) -> String {
+        // A report holds nothing that JSON cannot.
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+}
+
+impl wit::GuestRendering for Rendering {
+    fn node_groups(&self) -> Vec<wit::RenderedGroup> {
+        self.node_groups.iter().map(records::rendered_group).collect()
+    }
+
+    fn errors(&self) -> Vec<wit::Remark> {
+        self.errors.iter().map(records::input_error).collect()
+    }
+
+    fn missing_files(&self) -> Vec<String> {
+        self.missing_files.clone()
+    }
+}

@@ -1,0 +1,106 @@
+//! The core's types as WIT records.
+
+use serde::Serialize;
+use willjoin_core::{
+    Finding, GroupSummary, InputError, Location, ModuleUse, Piece, Related, RenderedGroup,
+    RenderedPart, Rule,
+};
+
+use crate::wit;
+
+/// An enum's value, spelt as in the JSON report.
+fn word(value: impl Serialize) -> String {
+    let json = serde_json::to_value(value).unwrap_or_default();
+    json.as_str().unwrap_or_default().to_owned()
+}
+
+fn location(location: &Location) -> wit::Location {
+    let number = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
+    wit::Location {
+        path: location.path.clone(),
+        line: number(location.line),
+        column: number(location.column),
+        end_line: number(location.end_line),
+        end_column: number(location.end_column),
+    }
+}
+
+pub fn remark(message: &str, place: Option<&Location>) -> wit::Remark {
+    wit::Remark { message: message.to_owned(), location: place.map(location) }
+}
+
+pub fn input_error(error: &InputError) -> wit::Remark {
+    remark(&error.message, error.location.as_ref())
+}
+
+pub fn finding(finding: &Finding) -> wit::Finding {
+    let related = |related: &Related| remark(&related.message, Some(&related.location));
+    wit::Finding {
+        rule: finding.rule.to_owned(),
+        severity: word(finding.severity),
+        outcome: finding.outcome.map(word),
+        message: finding.message.clone(),
+        help: finding.help.clone(),
+        assumes: finding.assumes.clone(),
+        project: finding.project.clone(),
+        node_groups: finding.node_groups.clone(),
+        location: finding.location.as_ref().map(location),
+        label: finding.label.clone(),
+        related: finding.related.iter().map(related).collect(),
+    }
+}
+
+pub fn node_group(group: &GroupSummary) -> wit::NodeGroup {
+    let group = group.clone();
+    wit::NodeGroup {
+        project: group.project,
+        address: group.address,
+        name: group.name,
+        kind: word(group.kind),
+        os: word(group.os),
+        own_image: group.own_image,
+        kubernetes_version: group.kubernetes_version,
+        image: group.image,
+        part_types: group.part_types,
+        kubelet_flags: group.kubelet_flags.into_iter().collect(),
+        labels: group.labels.into_iter().collect(),
+        taints: group.taints,
+        verdict: word(group.verdict),
+        location: group.location.as_ref().map(location),
+    }
+}
+
+pub fn module_use(module: &ModuleUse) -> wit::ModuleUse {
+    let ModuleUse { project, address, source, version, requested, installed, .. } = module.clone();
+    wit::ModuleUse { project, address, source, version, requested, installed }
+}
+
+pub fn rendered_group(group: &RenderedGroup) -> wit::RenderedGroup {
+    let piece = |piece: Piece| wit::Piece {
+        kind: word(piece.kind),
+        text: piece.text,
+        location: piece.location.as_ref().map(location),
+    };
+    let part = |part: RenderedPart| wit::Part { content_type: part.content_type, text: part.text };
+    let group = group.clone();
+    wit::RenderedGroup {
+        project: group.project,
+        address: group.address,
+        name: group.name,
+        state: word(group.state),
+        reason: group.reason,
+        user_data: group.user_data,
+        pieces: group.pieces.into_iter().map(piece).collect(),
+        parts: group.parts.into_iter().map(part).collect(),
+    }
+}
+
+pub fn rule(rule: &Rule) -> wit::Rule {
+    wit::Rule {
+        id: rule.id.to_owned(),
+        severity: word(rule.severity),
+        summary: rule.summary.to_owned(),
+        explanation: rule.explanation.to_owned(),
+        symptoms: rule.symptoms.iter().map(|symptom| (*symptom).to_owned()).collect(),
+    }
+}

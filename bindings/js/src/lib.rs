@@ -1,0 +1,88 @@
+//! What the npm package calls. Only that package's own exports are public.
+//!
+//! A refusal is thrown as a string, which the package tells from a trap.
+
+mod options;
+mod system;
+
+use js_sys::{Array, Uint8Array};
+use serde::Serialize;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
+use willjoin_core::{Files, MemoryFiles, TextStyle};
+
+pub use options::Options;
+use system::{JsHost, System};
+
+/// The files of one call, with the paths and options for it.
+#[wasm_bindgen]
+pub struct Request {
+    files: Box<dyn Files>,
+    paths: Vec<String>,
+    options: willjoin_core::Options,
+}
+
+#[wasm_bindgen]
+impl Request {
+    #[wasm_bindgen(js_name = inMemory)]
+    pub fn in_memory(
+        names: Vec<String>,
+        contents: Vec<Uint8Array>,
+        options: &str,
+    ) -> Result<Request, String> {
+        let given = Options::parse(options)?;
+        let mut files = MemoryFiles::default();
+        files.set_complete(given.complete.unwrap_or(false));
+        for (name, bytes) in names.iter().zip(contents) {
+            files.try_insert(name, bytes.to_vec())?;
+        }
+        let options = given.for_core()?;
+        Ok(Self {
+            files: Box::new(files),
+            paths: given.paths.unwrap_or_else(|| vec![".".to_owned()]),
+            options,
+        })
+    }
+
+    #[wasm_bindgen(js_name = onDisk)]
+    pub fn on_disk(system: System, paths: Vec<String>, options: &str) -> Result<Request, String> {
+        let given = Options::parse(options)?;
+        if given.paths.is_some() || given.complete.is_some() {
+            return Err(
+                "options.paths and options.complete are only for files in memory".to_owned()
+            );
+        }
+        Ok(Self { files: Box::new(JsHost::new(system)), paths, options: given.for_core()? })
+    }
+
+    /// The report, its plain text and its coloured text. Only here are the sources at hand for those.
+    pub fn check(self) -> Result<Array, String> {
+        let report = willjoin_core::check(&*self.files, &self.paths, &self.options);
+        let text = |style| JsValue::from(report.to_text(style));
+        Ok(Array::of3(&to_js(&report)?, &text(TextStyle::Plain), &text(TextStyle::Color)))
+    }
+
+    pub fn render(self) -> Result<JsValue, String> {
+        to_js(&willjoin_core::render(&*self.files, &self.paths, &self.options))
+    }
+}
+
+#[wasm_bindgen]
+pub fn rules() -> Result<JsValue, String> {
+    to_js(&willjoin_core::rules())
+}
+
+#[wasm_bindgen(js_name = rulesForSymptom)]
+pub fn rules_for_symptom(text: &str) -> Result<JsValue, String> {
+    to_js(&willjoin_core::rules_for_symptom(text))
+}
+
+#[wasm_bindgen(js_name = runCommand)]
+pub fn run_command(system: System, arguments: Vec<String>) -> u8 {
+    willjoin::run(arguments.into_iter().map(Into::into), &JsHost::new(system))
+}
+
+fn to_js(value: &impl Serialize) -> Result<JsValue, String> {
+    value
+        .serialize(&serde_wasm_bindgen::Serializer::json_compatible())
+        .map_err(|error| error.to_string())
+}

@@ -1,0 +1,31 @@
+import type { Options, Rendering, Report, Rule } from "./generated/types.js";
+
+export * from "./generated/types.js";
+
+/** Contents by path. Paths use `/`, and are relative to the working directory that they stand for. */
+export interface Files {
+  readonly [path: string]: string | Uint8Array;
+}
+
+export type PathOptions = Omit<Options, "paths" | "complete">;
+export type UserDataOptions = Pick<Options, "os" | "kind" | "kubernetesVersion">;
+
+/** `JSON.stringify` gives the plain report. */
+export interface CheckedReport extends Report {
+  /** The report as the command prints it, with excerpts of the files. */
+  toText(options?: { color?: boolean }): string;
+}
+
+/** What works wherever WASM does. */
+export interface Willjoin {
+  /** Checks files that are held in memory. */
+  check(files: Files, options?: Options): CheckedReport;
+  /** Works out the user data that each node group gets. */
+  render(files: Files, options?: Options): Rendering;
+  /** Checks one piece of user data: plain, gzipped or in base64. */
+  checkUserData(userData: string | Uint8Array, options?: UserDataOptions): CheckedReport;
+  /** Every rule, by id. */
+  rules(): Rule[];
+  /** The rules whose fault leads to an error or a boot log like this, best match first. */
+  rulesForSymptom(text: string): Rule[];
+}

@@ -1,0 +1,186 @@
+// Every build gives the same report for every fixture.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { fixtures } from "./fixtures.mjs";
+import {
+  component,
+  folderWith,
+  inRepository,
+  install,
+  native,
+  python,
+  run,
+  succeed,
+  tool,
+  write,
+} from "./support.mjs";
+
+const project = install();
+const willjoin = project.require("willjoin");
+
+const cases = [];
+for (const [name, files] of fixtures()) {
+  const cwd = folderWith(files);
+  const commands = [["check"], ["check", "--format=json"], ["render", "--format=json"]];
+  const [text, json, rendered] = await Promise.all(
+    commands.map((args) => run(native, args, { cwd })),
+  );
+  assert.ok(json.status <= 2, `${name}: ${json.stderr}`);
+  cases.push({
+    name,
+    files,
+    cwd,
+    text: text.stdout,
+    json: json.stdout,
+    report: JSON.parse(json.stdout),
+    rendering: JSON.parse(rendered.stdout),
+  });
+}
+
+/** Puts a JSON report and WIT records, as any host spells them, in one form. */
+function comparable(value, key) {
+  if (key === "kubeletflags" || key === "labels")
+    return Array.isArray(value) ? value : Object.entries(value).sort();
+  if (key === "unchecked")
+    value = value.map(({ reason, ...rest }) => ({ message: reason, ...rest }));
+  if (Array.isArray(value)) return value.map((item) => comparable(item));
+  if (typeof value !== "object") return value;
+  const present = Object.entries(value).filter(
+    ([name, item]) => name !== "schema" && (item ?? null) !== null,
+  );
+  const renamed = present.map(([name, item]) => [name.toLowerCase().replace(/[-_]/g, ""), item]);
+  return Object.fromEntries(renamed.map(([name, item]) => [name, comparable(item, name)]));
+}
+
+function assertSameRecords(actual, expected) {
+  assert.equal(actual.text, expected.text, expected.name);
+  assert.equal(actual.json, expected.json, expected.name);
+  assert.deepEqual(comparable(actual.report), comparable(expected.report), expected.name);
+  assert.deepEqual(comparable(actual.rendering), comparable(expected.rendering), expected.name);
+}
+
+test("the fixtures reach every rule, and the limits", () => {
+  const fired = new Set(cases.flatMap(({ report }) => report.findings.map(({ rule }) => rule)));
+  assert.deepEqual(
+    [...fired].sort(),
+    willjoin.rules().map(({ id }) => id),
+  );
+  const errors = JSON.stringify(cases.map(({ report }) => report.errors));
+  for (const limit of ["64 nested levels", "512 levels", "32 levels", "16 MiB", "UTF-8"]) {
+    assert.ok(errors.includes(limit), limit);
+  }
+});
+
+test("the npm package, in memory and on disk", () => {
+  for (const { name, files, cwd, text, report, rendering } of cases) {
+    process.chdir(cwd);
+    for (const checked of [willjoin.check(files, { complete: true }), willjoin.checkPath(".")]) {
+      assert.deepEqual(checked, report, name);
+      assert.equal(checked.toText(), text, name);
+    }
+    assert.deepEqual(willjoin.render(files, { complete: true }), rendering, name);
+    assert.deepEqual(willjoin.renderPath("."), rendering, name);
+  }
+});
+
+test("the component under wasmtime", async () => {
+  const host = inRepository("npm/willjoin/test/wasmtime_host.py");
+  const lines = (await succeed(python, [host, component, ...cases.map(({ cwd }) => cwd)]))
+    .trim()
+    .split("\n");
+  assert.equal(lines.length, cases.length);
+  cases.forEach((expected, index) => assertSameRecords(JSON.parse(lines[index]), expected));
+});
+
+test("the component under jco", async () => {
+  const folder = folderWith({ "package.json": '{ "type": "module" }' });
+  await succeed(tool("jco"), ["transpile", component, "--name", "willjoin", "--out-dir", folder]);
+  const { checks } = await import(path.join(folder, "willjoin.js"));
+  const listed = (files) =>
+    Object.entries(files).map(([name, contents]) => ({
+      path: name,
+      contents: Buffer.from(contents),
+    }));
+  const records = (resource, methods) =>
+    Object.fromEntries(methods.split(" ").map((name) => [name, resource[name]()]));
+
+  const options = new checks.Options();
+  const isInvalid = ({ payload }) => payload.kind === "invalid-argument";
+  assert.throws(() => options.setOs("plan9"), isInvalid);
+  assert.throws(() => checks.check(listed({ "a.tf": "", "./a.tf": "" }), options), isInvalid);
+  const source = fs.readFileSync(inRepository("examples/sound/main.tf"));
+  assert.deepEqual(checks.check(listed({ "main.tf": source }), options).missingFiles(), [
+    "tune.sh.tftpl",
+  ]);
+  assert.deepEqual(checks.rules(), willjoin.rules());
+  assert.equal(
+    checks.rulesForSymptom("not in the MIME multipart format")[0].id,
+    willjoin.rulesForSymptom("not in the MIME multipart format")[0].id,
+  );
+
+  options.setComplete(true);
+  for (const expected of cases) {
+    const report = checks.check(listed(expected.files), options);
+    const actual = {
+      text: report.toText(false),
+      json: report.toJson(),
+      report: records(report, "findings nodeGroups modules unchecked errors missingFiles"),
+      rendering: records(
+        checks.render(listed(expected.files), options),
+        "nodeGroups errors missingFiles",
+      ),
+    };
+    assertSameRecords(actual, expected);
+  }
+});
+
+test("npx willjoin is the native command line", async () => {
+  const [, failing] = fixtures().find(([name]) => name === "hardening");
+  const cwd = folderWith({
+    ".git/HEAD": "",
+    ".gitignore": "/build*\n!/build-kept\n",
+    "broken/main.tf": "a {",
+  });
+  for (const name of ["build/deep", "build-kept", "plain"]) write(path.join(cwd, name), failing);
+  fs.symlinkSync("nowhere", path.join(cwd, "broken/link.tf"));
+  fs.symlinkSync("..", path.join(cwd, "plain/loop"));
+  const input = "#!/bin/bash\n/etc/eks/bootstrap.sh demo # NodeCreationFailure\n";
+  const lines = [
+    "",
+    "--help",
+    "--version",
+    "check",
+    "check plain --fail-on warning --color always",
+    "check absent",
+    "check --nope",
+    "check - --os al2023 --kind managed",
+    "check - --os plan9",
+    "check plain --var-file plain",
+    "render plain",
+    "rules --format json",
+    "explain",
+    "explain no-bootstrap",
+  ];
+  for (const line of lines) {
+    const args = line.split(" ").filter(Boolean);
+    const [actual, expected] = await Promise.all(
+      [project.command, native].map((program) => run(program, args, { cwd, input })),
+    );
+    assert.deepEqual(actual, expected, line);
+  }
+  const found = JSON.parse(
+    (await run(project.command, ["check", "--format=json"], { cwd })).stdout,
+  );
+  assert.deepEqual(
+    found.node_groups.map((group) => group.project),
+    ["build-kept", "plain"],
+  );
+  assert.equal(
+    await succeed("npx", ["--offline", "willjoin", "--version"], { cwd: project.folder }),
+    await succeed(native, ["--version"]),
+  );
+});
