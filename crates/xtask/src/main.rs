@@ -46,7 +46,7 @@ fn main() -> Result<()> {
         Task::Test => test(),
         Task::Setup => tools::install_test_tools(),
         Task::Dist => dist::build(),
-        Task::TestDist => test_dist(),
+        Task::TestDist => tools::install_test_tools().and_then(|()| test_dist()),
         Task::Bench => dist::build().and_then(|()| run(npm::command().args(["run", "bench"]))),
         Task::Docs { check } => docs::generate(check),
         Task::ModuleNames { clone } => module_names::generate(&clone),
@@ -71,7 +71,6 @@ fn test() -> Result<()> {
 }
 
 fn test_dist() -> Result<()> {
-    tools::install_test_tools()?;
     dist::build()?;
     let write = ["run", "--locked", "--package", "willjoin-core", "--example", "write_fixtures"];
     run(cargo().args(write).arg(repository().join("target/fixtures")))?;
