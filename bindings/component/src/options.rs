@@ -62,6 +62,10 @@ impl wit::GuestOptions for Options {
         self.core.borrow_mut().workspace(name);
     }
 
+    fn set_stack(&self, name: String) {
+        self.core.borrow_mut().stack(name);
+    }
+
     fn set_root(&self, folder: String) {
         self.core.borrow_mut().root(folder);
     }

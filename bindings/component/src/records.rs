@@ -47,6 +47,7 @@ pub fn finding(finding: &Finding) -> wit::Finding {
         location: finding.location.as_ref().map(location),
         label: finding.label.clone(),
         related: finding.related.iter().map(related).collect(),
+        resource: finding.resource.clone(),
     }
 }
 

@@ -76,6 +76,11 @@ pub fn rules_for_symptom(text: &str) -> Result<JsValue, String> {
     to_js(&willjoin_core::rules_for_symptom(text))
 }
 
+#[wasm_bindgen(js_name = hasInputsThatMatter)]
+pub fn has_inputs_that_matter(resource_type: &str) -> bool {
+    willjoin_core::has_inputs_that_matter(resource_type)
+}
+
 #[wasm_bindgen(js_name = runCommand)]
 pub fn run_command(system: System, arguments: Vec<String>) -> u8 {
     willjoin::run(arguments.into_iter().map(Into::into), &JsHost::new(system))

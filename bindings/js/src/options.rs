@@ -28,6 +28,8 @@ pub struct Options {
     env: Option<BTreeMap<String, String>>,
     /// The value of `terraform.workspace`.
     workspace: Option<String>,
+    /// The Pulumi stack whose config is used. Without it, a value is known if all stacks agree on it.
+    stack: Option<String>,
     /// The folder that `file()` and its kin may read in.
     root: Option<String>,
     /// The path of plan JSON that fills holes in the source.
@@ -69,6 +71,9 @@ impl Options {
         }
         if let Some(workspace) = &self.workspace {
             options.workspace(workspace);
+        }
+        if let Some(stack) = &self.stack {
+            options.stack(stack);
         }
         if let Some(root) = &self.root {
             options.root(root);

@@ -140,6 +140,6 @@ fn summary(project: &str, node: &Node<'_>, verdict: Verdict) -> GroupSummary {
             .collect(),
         taints: kubelet.taints.iter().map(Text::to_string).chain(api_taints).collect(),
         verdict,
-        location: Some(Location::of(&group.declared)),
+        location: Location::of(&group.declared),
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use willjoin_model::{EntryKind, Files, Remark, path};
+use willjoin_pulumi::PROJECT_FILES;
 use willjoin_terraform::{Loader, Plan, is_configuration_file};
 
 use crate::Options;
@@ -27,7 +28,9 @@ pub struct Workspace<'a> {
 pub enum Input {
     /// A root module, and the path that led to it.
     Terraform { folder: String, start: String },
-    /// A file that a walk came across. It counts only if it is a manifest or a plan.
+    /// The path of a Pulumi.yaml, and the path that led to it.
+    Pulumi { file: String, start: String },
+    /// A file that a walk came across. It counts only if it is a manifest, a plan or Pulumi's resource data.
     Found(String),
     /// A file that the user named.
     Named(String),
@@ -62,7 +65,14 @@ impl<'a> Workspace<'a> {
                 None if start != STANDARD_INPUT => workspace
                     .errors
                     .push(Remark::new(format!("{} does not exist", given.as_ref()), None)),
-                _ => workspace.inputs.push(Input::Named(start)),
+                _ => {
+                    let project = is_program_file(path::file_name(&start))
+                        .then(|| workspace.pulumi_project_of(&start))
+                        .flatten();
+                    let program =
+                        project.map(|file| Input::Pulumi { start: path::parent(&file), file });
+                    workspace.inputs.push(program.unwrap_or(Input::Named(start)));
+                }
             }
         }
         let roots = workspace.without_called_modules(folders);
@@ -73,8 +83,23 @@ impl<'a> Workspace<'a> {
             .inputs
             .extend(roots.into_iter().map(|(folder, start)| Input::Terraform { folder, start }));
         workspace.inputs.sort();
-        workspace.inputs.dedup();
+        workspace.inputs.dedup_by(|later, earlier| match (&*later, &*earlier) {
+            (Input::Pulumi { file, .. }, Input::Pulumi { file: other, .. }) => file == other,
+            _ => later == earlier,
+        });
         workspace
+    }
+
+    /// The Pulumi.yaml in the file's folder, or in the nearest one above.
+    pub fn pulumi_project_of(&self, file: &str) -> Option<String> {
+        let above = |folder: &String| {
+            Some(path::join(folder, ".."))
+                .filter(|next| self.files.real_path(next) != self.files.real_path(folder))
+        };
+        let folders = std::iter::successors(Some(path::parent(file)), above);
+        let mut candidates =
+            folders.flat_map(|folder| PROJECT_FILES.map(|name| path::join(&folder, name)));
+        candidates.find(|candidate| self.files.kind(candidate) == Some(EntryKind::File))
     }
 
     fn walk(
@@ -96,7 +121,9 @@ impl<'a> Workspace<'a> {
                 self.errors.push(Remark::new(format!("{folder} cannot be read: {error}"), None));
                 Vec::new()
             });
-            let has_source = entries.iter().any(|entry| is_configuration_file(&entry.name));
+            let has_source = entries.iter().any(|entry| {
+                is_configuration_file(&entry.name) || PROJECT_FILES.contains(&&*entry.name)
+            });
             for entry in entries {
                 let path = path::join(&folder, &entry.name);
                 match entry.kind {
@@ -107,6 +134,9 @@ impl<'a> Workspace<'a> {
                     }
                     _ if is_configuration_file(&entry.name) => {
                         drop(found.insert(folder.clone(), start.to_owned()))
+                    }
+                    _ if PROJECT_FILES.contains(&&*entry.name) => {
+                        self.inputs.push(Input::Pulumi { file: path, start: start.to_owned() })
                     }
                     _ if is_candidate(&entry.name, has_source)
                         && self
@@ -171,9 +201,17 @@ impl<'a> Workspace<'a> {
     }
 }
 
-/// A plan beside its source may be stale, and says nothing that the source does not.
+fn is_program_file(name: &str) -> bool {
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    (name.starts_with("Pulumi.") && ["yaml", "yml"].contains(&ending))
+        || ["ts", "mts", "cts", "js", "mjs", "cjs", "py", "go", "cs"].contains(&ending)
+}
+
+/// A plan or a preview beside its source may be stale, and says nothing that the source does not.
 fn is_candidate(name: &str, has_source: bool) -> bool {
     name.ends_with(".yaml")
         || name.ends_with(".yml")
-        || (!has_source && name.ends_with(".json") && name.contains("plan"))
+        || (!has_source
+            && name.ends_with(".json")
+            && ["plan", "preview"].iter().any(|word| name.contains(word)))
 }

@@ -45,9 +45,13 @@ impl Draft {
         Self::new(Severity::Warning, Some(outcome), span, message.into())
     }
 
-    /// For a fault that keeps Terraform from making a plan.
+    /// For a fault that keeps a plan or a preview from being made.
     pub fn rejection(fault: &Fault, message: impl Into<String>) -> Self {
-        let draft = Self::error(Outcome::Rejected, fault.span.clone(), message);
+        Self::of_fault(fault, Outcome::Rejected, message)
+    }
+
+    pub fn of_fault(fault: &Fault, outcome: Outcome, message: impl Into<String>) -> Self {
+        let draft = Self::error(outcome, fault.span.clone(), message);
         Self {
             related: fault.related.clone(),
             groups: fault.groups.clone(),
@@ -102,6 +106,14 @@ impl Draft {
         self.assuming(group.assumes.clone())
     }
 
+    pub fn reword(&mut self, vocabulary: &[(&str, &str)]) {
+        for text in [&mut self.message, &mut self.help].into_iter().chain(&mut self.assumes) {
+            for (phrase, own) in vocabulary {
+                *text = text.replace(phrase, own);
+            }
+        }
+    }
+
     pub fn severity(&self) -> Severity {
         if self.assumes.is_empty() { self.severity } else { self.severity.min(Severity::Warning) }
     }
@@ -126,16 +138,16 @@ impl Draft {
         self.groups.dedup();
         self.assumes.sort();
         self.assumes.dedup();
-        let related = |label: &Label| Related {
-            message: label.message.clone(),
-            location: Location::of(&label.span),
+        let related = |label: &Label| {
+            Some(Related { message: label.message.clone(), location: Location::of(&label.span)? })
         };
         Finding {
             rule: self.rule,
             severity: self.severity(),
             outcome: self.outcome,
-            location: Some(Location::of(&self.span)),
-            related: self.related.iter().map(related).collect(),
+            location: Location::of(&self.span),
+            resource: self.span.file().mention.as_ref().map(|mention| mention.resource.clone()),
+            related: self.related.iter().filter_map(related).collect(),
             message: self.message,
             help: self.help,
             assumes: self.assumes,

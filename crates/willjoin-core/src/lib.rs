@@ -45,3 +45,6 @@ pub use text_report::{TextStyle, printable};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
 };
+/// For the npm package, whose guard and policy pack collect only the inputs that a rule reads.
+#[doc(hidden)]
+pub use willjoin_pulumi::has_inputs_that_matter;

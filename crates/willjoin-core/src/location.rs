@@ -26,17 +26,21 @@ pub struct Location {
 }
 
 impl Location {
-    pub(crate) fn of(span: &Span) -> Self {
+    /// `None` for a resource whose source is not known.
+    pub(crate) fn of(span: &Span) -> Option<Self> {
         let (file, Range { start, end }) = (span.file(), span.range());
+        if file.mention.as_ref().is_some_and(|mention| mention.position.is_none()) {
+            return None;
+        }
         let (from, to) = (file.position(start), file.position(end));
-        Self {
+        Some(Self {
             path: file.path.clone(),
             line: from.line,
             column: from.column,
             end_line: to.line,
             end_column: to.column,
             bytes: (start, end),
-        }
+        })
     }
 
     pub(crate) fn bytes(&self) -> Range<usize> {

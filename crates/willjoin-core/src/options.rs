@@ -12,6 +12,7 @@ pub struct Options {
     pub(crate) root: Option<String>,
     pub(crate) ignore_tofu_files: bool,
     pub(crate) plan: Option<String>,
+    pub(crate) stack: Option<String>,
     pub(crate) os: Option<Os>,
     pub(crate) kind: Option<UserDataKind>,
     pub(crate) kubernetes_version: Option<KubernetesVersion>,
@@ -72,6 +73,12 @@ impl Options {
     /// Sets `terraform.workspace`.
     pub fn workspace(&mut self, name: impl Into<String>) -> &mut Self {
         self.terraform.workspace = Some(name.into());
+        self
+    }
+
+    /// Names the Pulumi stack whose config is used. Without it, a value is known if all stacks agree on it.
+    pub fn stack(&mut self, name: impl Into<String>) -> &mut Self {
+        self.stack = Some(name.into());
         self
     }
 

@@ -9,9 +9,7 @@ use willjoin_model::{
 use crate::options::{Options, UserDataKind};
 
 pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Remark> {
-    let refusal = |clause: &str| {
-        Remark::new(format!("{path} {clause}"), Span::new(&SourceFile::new(path, "", false), 0..0))
-    };
+    let refusal = |clause: &str| Remark::about_file(path, clause);
     let undecodable = |error| match error {
         DecodeError::TooLarge => refusal(&format!(
             "is past the limit of {} MiB once gunzipped",
@@ -53,7 +51,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     });
     if !is_recognised && options.os.is_none() && options.kind.is_none() {
         return Err(refusal(
-            "is not Terraform, a plan, an EC2NodeClass, a ClusterConfig or user data of a known \
+            "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a ClusterConfig or user data of a known \
              form; --os or --kind has it checked as user data",
         ));
     }

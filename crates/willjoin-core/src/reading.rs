@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{NodeGroup, Project, Remark, SourceFile, Span, UserData, limits, path};
+use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, limits, path};
 use willjoin_terraform::{Plan, RootModule};
 
 use crate::discovery::{Input, Workspace};
@@ -14,11 +14,22 @@ const SAMPLE_BYTES: usize = 4096;
 /// A project, and the means to read it again with less assumed.
 pub struct Reading {
     pub project: Project,
-    root: Option<RootModule>,
+    source: Option<Source>,
+}
+
+enum Source {
+    Terraform(RootModule),
+    /// With what the defaults of its config rest on.
+    Pulumi {
+        file: String,
+        settings: willjoin_pulumi::Settings,
+        assumes: String,
+    },
 }
 
 enum Content {
     Plan(Arc<Plan>),
+    PulumiResources(String),
     Other(Vec<u8>),
 }
 
@@ -33,11 +44,28 @@ impl Workspace<'_> {
                     Ok(root) => {
                         return Reading {
                             project: self.survey(&root, Vec::new()),
-                            root: Some(root),
+                            source: Some(Source::Terraform(root)),
                         };
                     }
                     Err(errors) => (folder, Err(errors)),
                 }
+            }
+            Input::Pulumi { file, start } => {
+                let readable = self.readable_from(&path::parent(file), start);
+                let settings = willjoin_pulumi::Settings {
+                    readable,
+                    stack: self.options.stack.clone(),
+                    withholds_defaults: false,
+                };
+                let (project, assumes) = self.read_program(file, &settings);
+                return Reading {
+                    project,
+                    source: assumes.map(|assumes| Source::Pulumi {
+                        file: file.clone(),
+                        settings,
+                        assumes,
+                    }),
+                };
             }
             Input::Found(path) => (path, self.read_file(path, false).map_err(|error| vec![error])),
             Input::Named(path) => (path, self.read_file(path, true).map_err(|error| vec![error])),
@@ -48,24 +76,31 @@ impl Workspace<'_> {
                 errors,
                 ..Project::default()
             }),
-            root: None,
+            source: None,
         }
     }
 
+    fn read_program(
+        &mut self,
+        file: &str,
+        settings: &willjoin_pulumi::Settings,
+    ) -> (Project, Option<String>) {
+        let reading = willjoin_pulumi::read_program(self.files, file, settings);
+        self.loader.missing.extend(reading.missing);
+        (self.with_manifests(reading.project), reading.assumes)
+    }
+
     fn content(&self, path: &str) -> Result<Content, Remark> {
-        let refusal = |clause: String| {
-            Remark::new(
-                format!("{path} {clause}"),
-                Span::new(&SourceFile::new(path, "", false), 0..0),
-            )
-        };
+        let refusal = |clause: String| Remark::about_file(path, &clause);
         let bytes = self
             .files
             .read(path, limits::PLAN_BYTES)
             .map_err(|error| refusal(format!("cannot be read: {error}")))?;
         let sample = String::from_utf8_lossy(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
         let (is_plan, is_binary_plan) = (Plan::is_one(&sample), sample.starts_with("PK\u{3}\u{4}"));
-        let limit = if is_plan { limits::PLAN_BYTES } else { limits::FILE_BYTES };
+        let is_pulumi =
+            !is_plan && str::from_utf8(&bytes).is_ok_and(willjoin_pulumi::is_resource_data);
+        let limit = if is_plan || is_pulumi { limits::PLAN_BYTES } else { limits::FILE_BYTES };
         match () {
             () if is_binary_plan => Err(refusal(format!(
                 "is a binary plan; convert it with `terraform show -json {path} > plan.json`"
@@ -76,10 +111,14 @@ impl Workspace<'_> {
             () if bytes.len() > limit => {
                 Err(refusal(format!("is past the limit of {} MiB", limit >> 20)))
             }
-            () if is_plan => {
+            () if is_plan || is_pulumi => {
                 let text =
                     String::from_utf8(bytes).map_err(|_| refusal("is not UTF-8".to_owned()))?;
-                Ok(Content::Plan(Arc::new(Plan::parse(path, text)?)))
+                Ok(if is_plan {
+                    Content::Plan(Arc::new(Plan::parse(path, text)?))
+                } else {
+                    Content::PulumiResources(text)
+                })
             }
             () => Ok(Content::Other(bytes)),
         }
@@ -91,6 +130,14 @@ impl Workspace<'_> {
                 let mut project = self.survey(&RootModule::of_plan(plan.clone()), Vec::new());
                 project.errors.extend(plan.failure());
                 Ok(project)
+            }
+            Ok(Content::PulumiResources(text)) => {
+                // Its source positions start from the project's folder.
+                let folder = self
+                    .pulumi_project_of(path)
+                    .or_else(|| self.pulumi_project_of("-"))
+                    .map_or_else(|| path::parent(path), |file| path::parent(&file));
+                Ok(self.with_manifests(willjoin_pulumi::read_resource_data(path, text, &folder)?))
             }
             Ok(Content::Other(bytes)) => {
                 match str::from_utf8(&bytes).ok().filter(|text| manifests::is_one(text)) {
@@ -119,7 +166,7 @@ impl Workspace<'_> {
                 self.errors.extend(plan.failure());
                 self.plan = Some(plan);
             }
-            Ok(Content::Other(_)) => self.errors.push(Remark::new(
+            Ok(_) => self.errors.push(Remark::new(
                 format!("{path} is not the output of `terraform show -json`"),
                 None,
             )),
@@ -135,6 +182,10 @@ impl Workspace<'_> {
                 RootModule::of_plan(plan).survey(&mut self.loader, Vec::new()).groups,
             );
         }
+        self.with_manifests(project)
+    }
+
+    fn with_manifests(&mut self, mut project: Project) -> Project {
         for manifest in std::mem::take(&mut project.manifests) {
             self.applied.extend(
                 manifest
@@ -163,9 +214,16 @@ impl Workspace<'_> {
             .map_or_else(|| vec![".".to_owned(), start.to_owned()], |root| vec![root])
     }
 
-    /// The project with the variables unknown that a nearby tfvars file would set, and what that assumes away.
+    /// The project with the defaults unknown that something unseen may change, and what they assume.
     pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Project, String)> {
-        let root = reading.root.as_ref()?;
+        let root = match reading.source.as_ref()? {
+            Source::Terraform(root) => root,
+            Source::Pulumi { file, settings, assumes } => {
+                let settings =
+                    willjoin_pulumi::Settings { withholds_defaults: true, ..settings.clone() };
+                return Some((self.read_program(file, &settings).0, assumes.clone()));
+            }
+        };
         let file = root.set_elsewhere().values().next()?;
         let assumption = format!(
             "variables keep their defaults, although {file} may set them; load it with --var-file"

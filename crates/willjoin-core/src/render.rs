@@ -160,7 +160,7 @@ fn piece(piece: willjoin_model::Piece<'_>) -> Piece {
     Piece {
         kind,
         text,
-        location: piece.origin.filter(|origin| origin.is_editable()).map(Location::of),
+        location: piece.origin.filter(|origin| origin.is_editable()).and_then(Location::of),
     }
 }
 

@@ -93,6 +93,10 @@ pub struct Finding {
     pub label: Option<String>,
     /// Other places that play a part.
     pub related: Vec<Related>,
+    /// The URN of the Pulumi resource at fault, if the input is resource data and not source.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub resource: Option<String>,
 }
 
 /// A place that plays a part in a finding.
@@ -185,8 +189,9 @@ pub(crate) fn from_remarks<T>(
     make: fn(String, Option<Location>) -> T,
 ) -> Vec<T> {
     let mut seen = BTreeSet::new();
-    let located =
-        remarks.into_iter().map(|remark| (remark.message, remark.span.as_ref().map(Location::of)));
+    let located = remarks
+        .into_iter()
+        .map(|remark| (remark.message, remark.span.as_ref().and_then(Location::of)));
     located
         .filter(|item| seen.insert(item.clone()))
         .map(|(message, location)| make(message, location))

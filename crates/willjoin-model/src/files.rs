@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use crate::path;
+use crate::{limits, path};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -68,6 +68,19 @@ pub trait Files {
     fn is_complete(&self) -> bool {
         true
     }
+}
+
+/// The bytes of a source file. The error is a clause to put after the file's name.
+pub fn read_source(files: &dyn Files, path: &str) -> Result<Vec<u8>, String> {
+    let bytes =
+        files.read(path, limits::FILE_BYTES).map_err(|error| format!("cannot be read: {error}"))?;
+    if bytes.len() > limits::FILE_BYTES {
+        return Err(format!(
+            "is past the limit of {} MiB for a source file",
+            limits::FILE_BYTES >> 20
+        ));
+    }
+    Ok(bytes)
 }
 
 /// Files held in memory.

@@ -2,6 +2,7 @@
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
+pub mod cloudinit_provider;
 mod encoding;
 mod files;
 mod graph;
@@ -14,19 +15,22 @@ mod project;
 mod source;
 pub mod spelling;
 mod text;
+mod version;
 pub mod wiring;
 
 pub use encoding::{DecodeError, Encoding, decompress};
-pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles};
+pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles, read_source};
 pub use graph::{Edge, Graph, NodeId};
 pub use hole::{Hole, HoleKind};
 pub use image::ImageFacts;
 pub use node_group::{
     ClusterFacts, GroupKind, Image, KubernetesVersion, NodeGroup, Os, Setting, Taint, UserData,
-    WINDOWS_BOOTSTRAP,
+    WINDOWS_BOOTSTRAP, is_eks_user_data,
 };
 pub use project::{
-    Explanation, Fault, FaultKind, Label, Manifest, ModuleUse, Project, Remark, UserDataInput,
+    BugEffect, Explanation, Fault, FaultKind, Label, Manifest, ModuleUse, Project, Remark,
+    UserDataInput,
 };
-pub use source::{Position, SourceFile, Span};
+pub use source::{Mention, Position, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
+pub use version::Version;

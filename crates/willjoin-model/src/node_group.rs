@@ -106,6 +106,16 @@ pub enum UserData {
     Unknown(String),
 }
 
+/// What user data says about whose nodes it is for. `None` if it does not tell.
+pub fn is_eks_user_data(text: &str) -> Option<bool> {
+    const EKS_MARKS: [&str; 5] =
+        ["/etc/eks/", "node.eks.aws", "nodeadm", "settings.kubernetes", "EKSBootstrap"];
+    /// Other distributions use the same cluster tag.
+    const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    if has(&EKS_MARKS) { Some(true) } else { has(&OTHER_MARKS).then_some(false) }
+}
+
 /// A field that is sent to AWS. One of the launch template has a name that starts with `template.`.
 #[derive(Clone, Debug)]
 pub struct Setting {

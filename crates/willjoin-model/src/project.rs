@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::wiring::Wiring;
-use crate::{NodeGroup, Span, Text};
+use crate::{NodeGroup, SourceFile, Span, Text};
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -20,6 +20,8 @@ pub struct Project {
     pub errors: Vec<Remark>,
     /// Source text that holds a sensitive value, and so must not be shown.
     pub secrets: Vec<Span>,
+    /// Rules name things as Terraform does. These are the project's own words for such phrases.
+    pub vocabulary: &'static [(&'static str, &'static str)],
 }
 
 /// A Kubernetes manifest that a resource applies, as YAML or JSON.
@@ -40,6 +42,11 @@ pub struct Remark {
 impl Remark {
     pub fn new(message: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
         Self { message: message.into(), span: span.into() }
+    }
+
+    /// About a whole file, with a clause to put after its name.
+    pub fn about_file(path: &str, clause: &str) -> Self {
+        Self::new(format!("{path} {clause}"), Span::new(&SourceFile::new(path, "", false), 0..0))
     }
 }
 
@@ -143,9 +150,44 @@ pub enum FaultKind {
     },
     /// The module orders this many MIME parts by their index as a string.
     ReorderedParts(usize),
+    /// An option of a resource that must hold a resource, and does not.
+    NotAResource(Explanation),
+    /// A dependency on a component that has nothing to wait for at that time.
+    EmptyDependency(Explanation),
+    /// An input that holds what an Output turns into in a plain string.
+    StringifiedOutput {
+        input: String,
+        is_for_nodes: bool,
+    },
+    /// Options that make a component of @pulumi/eks throw.
+    RejectedOption(Explanation),
+    /// An option that a component takes and then has no place for.
+    IgnoredOption {
+        name: String,
+        why: Explanation,
+    },
+    /// A fault of this release of @pulumi/eks.
+    PackageBug {
+        effect: BugEffect,
+        why: Explanation,
+    },
+    /// A node group that this release of the eks plugin cannot make for this language.
+    LostVpcCni {
+        language: &'static str,
+        version: String,
+    },
+    /// A script that the user data writes through an unquoted here-document, and runs after the bootstrap.
+    WrappedScript(Text),
 }
 
-/// A call of a module that willjoin has a built-in model of.
+#[derive(Clone, Copy, Debug)]
+pub enum BugEffect {
+    Rejected,
+    NeverJoins,
+    Ignored,
+}
+
+/// A call of a module, or a package, that willjoin has a built-in model of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[non_exhaustive]

@@ -13,11 +13,21 @@ pub struct SourceFile {
     pub installed: bool,
     /// Its lines may be shown. Those of a plan hold secrets in clear, and are very long.
     pub quotable: bool,
+    /// Set if this only stands in for a file, and has no text.
+    pub mention: Option<Mention>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
+/// A resource that is known from data about it, and not from its source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mention {
+    pub resource: String,
+    /// Where the data says that it is declared.
+    pub position: Option<Position>,
+}
+
 /// A line and a UTF-16 column, both counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: usize,
     pub column: usize,
@@ -26,7 +36,14 @@ pub struct Position {
 impl SourceFile {
     pub fn new(path: impl Into<String>, text: impl Into<String>, installed: bool) -> Arc<Self> {
         let (path, text) = (path.into(), text.into());
-        Arc::new(Self { path, text, installed, quotable: true, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path,
+            text,
+            installed,
+            quotable: true,
+            mention: None,
+            line_starts: OnceLock::new(),
+        })
     }
 
     pub fn unquotable(path: &str, text: String) -> Arc<Self> {
@@ -35,11 +52,15 @@ impl SourceFile {
             text,
             installed: false,
             quotable: false,
+            mention: None,
             line_starts: OnceLock::new(),
         })
     }
 
     pub fn position(&self, offset: usize) -> Position {
+        if let Some(position) = self.mention.as_ref().and_then(|mention| mention.position) {
+            return position;
+        }
         let starts = self.line_starts.get_or_init(|| {
             let later = self.text.match_indices('\n').map(|(at, _)| at + 1);
             std::iter::once(0).chain(later).collect()
@@ -67,6 +88,18 @@ impl Span {
         let start = file.text.floor_char_boundary(range.start);
         let end = file.text.ceil_char_boundary(range.end).max(start);
         Self { file: file.clone(), start: start as u32, end: end as u32 }
+    }
+
+    pub fn mentioned(path: String, mention: Mention) -> Self {
+        let file = SourceFile {
+            path,
+            text: String::new(),
+            installed: false,
+            quotable: false,
+            mention: Some(mention),
+            line_starts: OnceLock::new(),
+        };
+        Self::new(&Arc::new(file), 0..0)
     }
 
     pub fn file(&self) -> &Arc<SourceFile> {
@@ -113,8 +146,8 @@ impl Span {
         if line.is_empty() { self.clone() } else { self.narrow(start..start + line.len()) }
     }
 
-    fn key(&self) -> (&str, u32, u32) {
-        (&self.file.path, self.start, self.end)
+    fn key(&self) -> (&str, u32, u32, &Option<Mention>) {
+        (&self.file.path, self.start, self.end, &self.file.mention)
     }
 }
 

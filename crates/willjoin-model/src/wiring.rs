@@ -36,6 +36,31 @@ pub struct Wiring {
 }
 
 impl Wiring {
+    /// Gives policies to roles. A role that may or may not be meant gets one that could allow anything.
+    pub fn attach(&mut self, place: &Placed, principals: &[Principal], names: &[Option<String>]) {
+        let is_for_cni = names.iter().flatten().any(|name| name.contains("CNI"));
+        for (index, role) in self.roles.iter_mut().enumerate() {
+            let is_certain = principals.contains(&Principal::Role(index));
+            if is_certain || principals.contains(&Principal::Unknown) {
+                role.policies.extend(names.iter().map(|name| Policy {
+                    place: place.clone(),
+                    managed_name: name.clone().filter(|_| is_certain),
+                }));
+            }
+        }
+        let is_for_others = |principal: &Principal| match principal {
+            Principal::Role(role) => self.groups.iter().all(|group| group.role != Some(*role)),
+            other => *other == Principal::Other,
+        };
+        self.cni_is_provided_for |= is_for_cni && principals.iter().all(is_for_others);
+    }
+
+    /// Each managed group whose cluster is created here, with that cluster.
+    pub fn managed_groups(&self) -> impl Iterator<Item = (&GroupWiring, &Cluster)> {
+        let managed = self.groups.iter().filter(|group| group.is_managed);
+        managed.filter_map(|group| Some((group, self.clusters.get(group.cluster?)?)))
+    }
+
     /// Whether it is certain that nothing makes `later` wait for `earlier`.
     pub fn is_unordered(&self, later: &Placed, earlier: &Placed) -> bool {
         self.has_all_edges
@@ -50,6 +75,17 @@ pub enum Authentication {
     Api,
     Both,
     Unknown,
+}
+
+impl Authentication {
+    pub fn named(mode: Option<&str>) -> Self {
+        match mode {
+            Some("CONFIG_MAP") => Self::ConfigMap,
+            Some("API") => Self::Api,
+            Some("API_AND_CONFIG_MAP") => Self::Both,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -88,6 +124,20 @@ pub struct Policy {
     pub place: Placed,
     /// The name of one of AWS's own policies. `None` for any other, which could allow anything.
     pub managed_name: Option<String>,
+}
+
+impl Policy {
+    pub fn name_in(arn: &Text) -> Option<String> {
+        let (_, name) = arn.shape().split_once(":iam::aws:policy/")?;
+        name.is_ascii().then(|| name.rsplit('/').next().unwrap_or(name).to_owned())
+    }
+}
+
+/// Whether an ARN of the role with this name is in `text`.
+pub fn names_role(text: &str, name: &str) -> bool {
+    text.match_indices(&format!("/{name}")).any(|(at, found)| {
+        !text[at + found.len()..].starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
+    })
 }
 
 /// Who a grant is for.

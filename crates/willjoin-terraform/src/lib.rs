@@ -11,7 +11,6 @@ mod plan;
 mod root;
 mod syntax;
 mod value;
-mod version;
 
 pub use config::variables::VariableArgument;
 pub use config::{Loader, is_configuration_file};

@@ -42,7 +42,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// Folders to search for projects; plan JSON, manifests or raw user data; `-` for standard input
+    /// Folders to search for projects; plan or Pulumi JSON, manifests or raw user data; `-` for standard input
     #[arg(default_value = ".", value_name = "PATH")]
     pub paths: Vec<String>,
     #[arg(long, value_enum, default_value = "text")]
@@ -86,6 +86,9 @@ pub struct Evaluation {
     /// The value of terraform.workspace [default: TF_WORKSPACE, or the selected workspace]
     #[arg(long, value_name = "NAME")]
     workspace: Option<String>,
+    /// The Pulumi stack whose config is used [default: the values that all stacks agree on]
+    #[arg(long, value_name = "NAME")]
+    stack: Option<String>,
     /// The folder that file() may read in [default: the repository, or the working directory]
     #[arg(long, value_name = "FOLDER")]
     root: Option<String>,
@@ -167,6 +170,9 @@ impl Evaluation {
         }
         if let Some(workspace) = &self.workspace {
             options.workspace(workspace);
+        }
+        if let Some(stack) = &self.stack {
+            options.stack(stack);
         }
         if let Some(root) = &self.root {
             options.root(portable(root));

@@ -28,12 +28,11 @@ A cluster that already has its CNI keeps it, so this is a warning."#,
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let wiring = &context.project.wiring;
-    let drafts = wiring.groups.iter().filter(|group| group.is_managed).filter_map(|group| {
-        let cluster = wiring
-            .clusters
-            .get(group.cluster?)
-            .filter(|cluster| cluster.has_default_addons == Some(false))?;
-        let draft = match wiring.addons.iter().find(|addon| {
+    let drafts = wiring
+        .managed_groups()
+        .filter(|(_, cluster)| cluster.has_default_addons == Some(false))
+        .filter_map(|(group, cluster)| {
+            let draft = match wiring.addons.iter().find(|addon| {
             addon.name == "vpc-cni" && addon.cluster.is_none_or(|_| addon.cluster == group.cluster)
         }) {
             Some(addon) => {
@@ -60,11 +59,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             )
             .help("add the `vpc-cni` add-on, with `before_compute = true` in the EKS module"),
         };
-        Some(
-            draft
-                .assuming(["the cluster is new, and nothing else installs a CNI".to_owned()])
-                .for_groups([group.address.clone()]),
-        )
-    });
+            Some(
+                draft
+                    .assuming(["the cluster is new, and nothing else installs a CNI".to_owned()])
+                    .for_groups([group.address.clone()]),
+            )
+        });
     drafts.collect()
 }

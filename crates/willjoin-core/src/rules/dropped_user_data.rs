@@ -1,5 +1,5 @@
 use willjoin_boot::Boot;
-use willjoin_model::{Fill, Span, Text, UserDataInput};
+use willjoin_model::{FaultKind, Fill, Span, Text, UserDataInput};
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
@@ -23,6 +23,14 @@ In terraform-aws-modules/eks these are dropped:
 | `cloudinit_pre_nodeadm`, `cloudinit_post_nodeadm` | On any OS but AL2023 |
 | All of them | With `use_custom_launch_template = false` or `create_launch_template = false` |
 | `pre_userdata`, `kubelet_extra_args` | In `node_groups` of v17 and older, without `create_launch_template = true` |
+
+In @pulumi/eks these are:
+
+| Option | When |
+|---|---|
+| The cluster's `nodeUserData` and `nodeGroupOptions` | With no default node group. No other group reads them |
+| `nodeadmExtraOptions` | On any OS but AL2023, or beside `nodeUserDataOverride` |
+| `bottlerocketSettings` | Beside `nodeUserDataOverride`, or on an `eks.NodeGroup` with another OS |
 
 Nothing is reported while an unknown value could decide where the text goes."#,
     symptoms: &[],
@@ -89,5 +97,14 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .assuming(input.assumes.clone())
             .help(&input.if_dropped.cure)
     };
-    inputs.iter().filter(is_dropped).map(draft).collect()
+    let ignored = context.each_fault(|fault| {
+        let FaultKind::IgnoredOption { name, why } = &fault.kind else { return None };
+        let draft = Draft::of_fault(
+            fault,
+            Outcome::Ignored,
+            format!("`{name}` reaches no node: {}", why.reason),
+        );
+        Some(draft.at_most(Severity::Warning).help(&why.cure))
+    });
+    inputs.iter().filter(is_dropped).map(draft).chain(ignored).collect()
 }

@@ -16,11 +16,10 @@ hides the fault until the next new environment. Refer to the cluster resource's 
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let wiring = &context.project.wiring;
-    let drafts = wiring.groups.iter().filter(|group| group.is_managed).filter_map(|group| {
-        let cluster = wiring
-            .clusters
-            .get(group.cluster?)
-            .filter(|cluster| wiring.is_unordered(&group.place, &cluster.place))?;
+    let unordered = wiring
+        .managed_groups()
+        .filter(|(group, cluster)| wiring.is_unordered(&group.place, &cluster.place));
+    let drafts = unordered.map(|(group, cluster)| {
         let span = group.cluster_site.clone().unwrap_or_else(|| group.place.span.clone());
         let draft = Draft::error(
             Outcome::Race,
@@ -32,11 +31,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .related(Some(cluster.place.span.clone()), "the cluster is created here")
             .given(&group.place)
             .given(&cluster.place);
-        Some(
-            draft
-                .for_groups([group.address.clone()])
-                .help("set `cluster_name` from the cluster's own `name` attribute"),
-        )
+        draft
+            .for_groups([group.address.clone()])
+            .help("set `cluster_name` from the cluster's own `name` attribute")
     });
     drafts.collect()
 }

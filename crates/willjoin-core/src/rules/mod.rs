@@ -23,7 +23,9 @@ mod contents_as_path;
 mod coredns_before_nodes;
 mod dependency_cycle;
 mod depends_on_eks_module;
+mod depends_on_empty_component;
 mod dropped_user_data;
+mod eks_package_bug;
 mod errexit_before_bootstrap;
 mod exec_from_noexec;
 mod firewall_default_deny;
@@ -48,17 +50,23 @@ mod node_role_not_mapped;
 mod nodeconfig_ignored_key;
 mod nodeconfig_invalid;
 mod nodeconfig_wrong_part;
+mod not_a_resource;
+mod output_in_string;
 mod part_overwritten;
 mod path_as_contents;
+mod plugin_loses_vpc_cni;
 mod proxy_set_too_late;
 mod refused_manifest;
+mod rejected_eks_option;
 mod rejected_module_input;
 mod reordered_parts;
+mod setup_after_bootstrap;
 mod split_command_line;
 mod unescaped_shell_variable;
 mod unread_group_key;
 mod user_data_encoding;
 mod user_data_too_large;
+mod variable_expanded_early;
 mod windows_bad_tags;
 mod wrong_cluster_dns;
 mod wrong_cluster_name;
@@ -96,7 +104,9 @@ const RULES: &[Rule] = &[
     coredns_before_nodes::RULE,
     dependency_cycle::RULE,
     depends_on_eks_module::RULE,
+    depends_on_empty_component::RULE,
     dropped_user_data::RULE,
+    eks_package_bug::RULE,
     errexit_before_bootstrap::RULE,
     exec_from_noexec::RULE,
     firewall_default_deny::RULE,
@@ -121,17 +131,23 @@ const RULES: &[Rule] = &[
     nodeconfig_ignored_key::RULE,
     nodeconfig_invalid::RULE,
     nodeconfig_wrong_part::RULE,
+    not_a_resource::RULE,
+    output_in_string::RULE,
     part_overwritten::RULE,
     path_as_contents::RULE,
+    plugin_loses_vpc_cni::RULE,
     proxy_set_too_late::RULE,
     refused_manifest::RULE,
+    rejected_eks_option::RULE,
     rejected_module_input::RULE,
     reordered_parts::RULE,
+    setup_after_bootstrap::RULE,
     split_command_line::RULE,
     unescaped_shell_variable::RULE,
     unread_group_key::RULE,
     user_data_encoding::RULE,
     user_data_too_large::RULE,
+    variable_expanded_early::RULE,
     windows_bad_tags::RULE,
     wrong_cluster_dns::RULE,
     wrong_cluster_name::RULE,
@@ -151,7 +167,7 @@ pub struct Rule {
     pub summary: &'static str,
     /// What happens, why, and what to write instead, in Markdown.
     pub explanation: &'static str,
-    /// Text that appears in an error or a boot log when this fault is the cause.
+    /// Text that appears in an error or a boot log when this fault is the cause. ` … ` stands for other text.
     pub symptoms: &'static [&'static str],
     #[serde(skip)]
     stage: Stage,
@@ -182,14 +198,25 @@ pub fn rules_for_symptom(text: &str) -> Vec<&'static Rule> {
     let rarity = |symptom: &&str| {
         1000 / RULES.iter().filter(|rule| rule.symptoms.contains(symptom)).count() + symptom.len()
     };
-    let score = |rule: &Rule| {
-        rule.symptoms.iter().filter(|symptom| text.contains(&squeeze(symptom))).map(rarity).max()
+    let is_shown =
+        |symptom: &&&str| symptom.split(ELLIPSIS).all(|part| text.contains(&squeeze(part)));
+    let shown: Vec<&str> =
+        RULES.iter().flat_map(|rule| rule.symptoms).filter(is_shown).copied().collect();
+    // A symptom in several parts rules out the cause that has only one of them.
+    let counts = |symptom: &&&str| {
+        let is_part_of =
+            |other: &&str| other != *symptom && other.split(ELLIPSIS).any(|part| part == **symptom);
+        shown.contains(symptom) && !shown.iter().any(is_part_of)
     };
+    let score = |rule: &Rule| rule.symptoms.iter().filter(counts).map(rarity).max();
     let mut matches: Vec<_> =
         RULES.iter().filter_map(|rule| Some((std::cmp::Reverse(score(rule)?), rule))).collect();
     matches.sort_by_key(|(score, _)| *score);
     matches.into_iter().map(|(_, rule)| rule).collect()
 }
+
+/// Stands between the parts of a symptom.
+const ELLIPSIS: &str = " … ";
 
 /// What EKS says of any managed group whose nodes never join.
 const NEVER_JOINS: &str = "NodeCreationFailure";
@@ -269,6 +296,7 @@ pub(crate) fn run(context: &Context<'_>) -> Vec<Draft> {
                 stopped.extend(draft.groups.iter().map(|group| (rule.stage, group.clone())));
             }
             draft.rule = rule.id;
+            draft.reword(context.project.vocabulary);
             match drafts.iter_mut().find(|other| other.is_same_cause(&draft)) {
                 Some(first) => first.absorb(draft),
                 None => drafts.push(draft),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use willjoin_model::{EntryKind, Files, Remark, SourceFile, Span, Text, limits, path};
+use willjoin_model::{EntryKind, Files, Remark, SourceFile, Span, Text, path, read_source};
 
 use super::module::{Module, configuration_files};
 use crate::syntax::{self, Body, Expr, Parsed, Source, SyntaxError};
@@ -48,17 +48,7 @@ impl<'a> Loader<'a> {
 
     /// The error is a clause to put after the file's name.
     pub(crate) fn bytes(&self, path: &str) -> Result<Vec<u8>, String> {
-        let bytes = self
-            .files
-            .read(path, limits::FILE_BYTES)
-            .map_err(|error| format!("cannot be read: {error}"))?;
-        if bytes.len() > limits::FILE_BYTES {
-            return Err(format!(
-                "is past the limit of {} MiB for a source file",
-                limits::FILE_BYTES >> 20
-            ));
-        }
-        Ok(bytes)
+        read_source(self.files, path)
     }
 
     pub(crate) fn is_installed(&self, path: &str) -> bool {

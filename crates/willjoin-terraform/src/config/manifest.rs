@@ -1,10 +1,9 @@
 //! `modules.json`, where `terraform init` records what it installed.
 
 use serde::Deserialize;
-use willjoin_model::{Remark, Span, path};
+use willjoin_model::{Remark, Span, Version, path};
 
 use super::Loader;
-use crate::version::Version;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]

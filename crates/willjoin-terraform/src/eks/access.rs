@@ -1,7 +1,9 @@
 //! Node roles, their policies, and what lets them into a cluster.
 
 use willjoin_model::HoleKind;
-use willjoin_model::wiring::{AccessEntry, AwsAuth, Policy, PolicyAssociation, Principal, Role};
+use willjoin_model::wiring::{
+    AccessEntry, AwsAuth, Policy, PolicyAssociation, Principal, Role, names_role,
+};
 
 use super::Survey;
 use super::wiring::text_of;
@@ -24,8 +26,7 @@ fn each(value: Option<Value>) -> Vec<Value> {
 }
 
 fn managed_name(arn: &Value) -> Option<String> {
-    let (_, name) = arn.as_text()?.shape().split_once(":iam::aws:policy/")?;
-    name.is_ascii().then(|| name.rsplit('/').next().unwrap_or(name).to_owned())
+    Policy::name_in(arn.as_text()?)
 }
 
 impl Survey<'_, '_> {
@@ -40,14 +41,8 @@ impl Survey<'_, '_> {
                 holes.iter().any(|hole| hole.sources.iter().any(|source| **source == **address));
             let name = self.optional(&role, "name").and_then(|name| name.to_text().ok());
             let is_named = name.is_some_and(|name| {
-                let ends_arn = |text: &str| {
-                    text.match_indices(&format!("/{}", name.shape())).any(|(at, found)| {
-                        !text[at + found.len()..]
-                            .starts_with(|c: char| c.is_alphanumeric() || "-_".contains(c))
-                    })
-                };
                 value.to_text().is_ok_and(|text| text.is_same_as(&name))
-                    || value.texts().iter().any(|text| ends_arn(text.shape()))
+                    || value.texts().iter().any(|text| names_role(text.shape(), name.shape()))
             });
             found.extend((is_source || is_named).then_some(Principal::Role(index)));
         }
@@ -121,19 +116,7 @@ impl Survey<'_, '_> {
                         .collect(),
                 };
                 let (place, principals) = (self.placed(id), self.principals(&roles));
-                let wiring = &mut self.project.wiring;
-                wiring.cni_is_provided_for |= principals == [Principal::Other]
-                    && names.iter().flatten().any(|name| name.contains("CNI"));
-                for (index, role) in wiring.roles.iter_mut().enumerate() {
-                    let is_certain = principals.contains(&Principal::Role(index));
-                    let policies = names.iter().map(|name| Policy {
-                        place: place.clone(),
-                        managed_name: name.clone().filter(|_| is_certain),
-                    });
-                    role.policies.extend(
-                        policies.filter(|_| is_certain || principals.contains(&Principal::Unknown)),
-                    );
-                }
+                self.project.wiring.attach(&place, &principals, &names);
             }
         }
         self.collect_access_entries();

@@ -1,12 +1,9 @@
 //! What an image's lookup tells about it: a name filter or an SSM path is often all there is.
 
-use willjoin_model::{HoleKind, Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Text};
+use willjoin_model::{HoleKind, Image, ImageFacts, NodeGroup, Text};
 
 use super::Survey;
 use crate::value::{Handle, Kind, Value};
-
-/// From this version on, EKS gives AL2023 to a new group that names no type.
-const AL2023_BY_DEFAULT: KubernetesVersion = KubernetesVersion(30);
 
 impl Survey<'_, '_> {
     /// Every name that the image is looked up by, and whether that is in the user's own account.
@@ -70,40 +67,14 @@ impl Survey<'_, '_> {
             Kind::String(text) => text.is_filled(),
             _ => false,
         };
-        let stock = facts.stock && is_direct;
-        group.image =
-            if is_given { Image::Own { site: image.span(), stock } } else { Image::Unknown };
-        group.kubernetes_version = facts.version.or(group.kubernetes_version);
-        group.os = facts.os;
-        group.os_site = image.span();
+        let facts = ImageFacts { stock: facts.stock && is_direct, ..facts };
+        group.set_own_image(facts, is_given, image.span());
         group.image_name =
             self.image_names(image).pop().map(|(name, _)| name).or_else(|| image.to_text().ok());
-        group.os_assumes = (!stock && facts.os != Os::Unknown)
-            .then(|| format!("the image is {}, as its name suggests", facts.os));
     }
 }
 
-/// Sets the OS of a managed group from its `ami_type`, once its image is set.
 pub fn apply_ami_type(group: &mut NodeGroup, ami_type: Option<&Value>) {
-    let named =
-        ami_type.and_then(Value::as_text).map_or(Os::Unknown, |text| Os::of_ami_type(text.shape()));
-    if matches!(group.image, Image::Eks) {
-        group.os_is_default = ami_type.is_none();
-        group.image_name = ami_type.and_then(Value::as_text).cloned();
-    }
-    if group.os == Os::Unknown {
-        group.os_site = ami_type.and_then(Value::span);
-    }
-    match (&group.image, ami_type, group.kubernetes_version) {
-        (Image::Eks, Some(_), _) => group.os = named,
-        (Image::Eks, None, Some(version)) => {
-            group.os = if version >= AL2023_BY_DEFAULT { Os::Al2023 } else { Os::Al2 };
-            group.os_assumes = Some(format!("the group is new, so EKS gives it {}", group.os));
-        }
-        _ if group.os == Os::Unknown && named != Os::Unknown => {
-            group.os = named;
-            group.os_assumes = Some(format!("the image is {named}, as `ami_type` says"));
-        }
-        _ => {}
-    }
+    let site = ami_type.and_then(Value::span);
+    group.set_ami_type(ami_type.is_some(), ami_type.and_then(Value::as_text), site);
 }

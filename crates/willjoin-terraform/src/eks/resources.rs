@@ -1,18 +1,14 @@
 //! Node groups from `aws_eks_node_group`, and from the autoscaling groups that are EKS nodes.
 
-use willjoin_model::{GroupKind, Image, KubernetesVersion, NodeGroup, Remark, Text};
+use willjoin_model::{
+    GroupKind, Image, KubernetesVersion, NodeGroup, Remark, Text, is_eks_user_data,
+};
 
 use super::image::apply_ami_type;
 use super::launch::is_launch_settings;
 use super::wiring::text_of;
 use super::{Draft, Survey};
 use crate::value::{BlockId, Handle, Value};
-
-/// What only an EKS node's user data says.
-const EKS_MARKS: [&str; 5] =
-    ["/etc/eks/", "node.eks.aws", "nodeadm", "settings.kubernetes", "EKSBootstrap"];
-/// Other distributions use the same cluster tag.
-const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
 
 /// The resources, beside launch settings, that are node groups or bear on one.
 const KINDS: &str = "aws_eks_cluster aws_eks_node_group aws_autoscaling_group aws_eks_addon \
@@ -192,12 +188,7 @@ impl Survey<'_, '_> {
             // A template that fails to render still shows what it is for.
             Err(error) => error.texts().iter().for_each(note),
         }
-        match () {
-            () if EKS_MARKS.iter().any(|mark| marks.contains(mark)) => Some(true),
-            () if OTHER_MARKS.iter().any(|mark| marks.contains(mark)) => Some(false),
-            () if reads_cluster && marks.contains("bootstrap") => Some(true),
-            () => None,
-        }
+        is_eks_user_data(&marks).or((reads_cluster && marks.contains("bootstrap")).then_some(true))
     }
 
     /// The name of the cluster that an autoscaling group is tagged for.

@@ -21,13 +21,7 @@ pub struct KnownCluster {
 }
 
 pub fn authentication(mode: Option<&Value>, default: Authentication) -> Authentication {
-    match mode.map(Value::as_str) {
-        None => default,
-        Some(Some("CONFIG_MAP")) => Authentication::ConfigMap,
-        Some(Some("API")) => Authentication::Api,
-        Some(Some("API_AND_CONFIG_MAP")) => Authentication::Both,
-        Some(_) => Authentication::Unknown,
-    }
+    mode.map_or(default, |mode| Authentication::named(mode.as_str()))
 }
 
 pub fn text_of(value: Option<&Value>) -> Option<Text> {

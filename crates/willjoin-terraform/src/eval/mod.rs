@@ -22,7 +22,6 @@ use willjoin_model::{Remark, Span, limits};
 
 pub use blocks::BlockInstance;
 pub use instances::{ModuleInstance, check_instances};
-pub use providers::{MimePart, multipart};
 
 use crate::config::{Loader, Manifest, Module};
 use crate::error::{Error, Result};

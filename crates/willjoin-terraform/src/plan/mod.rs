@@ -51,8 +51,7 @@ impl Plan {
 
     pub fn parse(path: &str, text: String) -> Result<Self, Remark> {
         let file = SourceFile::unquotable(path, text);
-        let refusal =
-            |clause: String| Remark::new(format!("{path} {clause}"), Span::new(&file, 0..0));
+        let refusal = |clause: String| Remark::about_file(path, &clause);
         // serde's own message can quote a value.
         let broken = |error: serde_json::Error| {
             let cause = match error.classify() {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
+use willjoin_model::Version;
+
 use super::names;
 use crate::config::git_ref;
 use crate::eval::ModuleInstance;
 use crate::syntax::Block;
-use crate::version::Version;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {

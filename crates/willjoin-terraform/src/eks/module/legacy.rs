@@ -1,5 +1,6 @@
 //! Node groups of v12 to v17: `worker_groups`, `worker_groups_launch_template` and `node_groups`.
 
+use willjoin_model::cloudinit_provider::{MimePart, multipart};
 use willjoin_model::{
     Encoding, GroupKind, Image, ImageFacts, Label, NodeGroup, Os, Text, WINDOWS_BOOTSTRAP, text,
 };
@@ -10,7 +11,7 @@ use super::settings::{Settings, undecided};
 
 use crate::eks::{Draft, Survey};
 use crate::error::Result;
-use crate::eval::{MimePart, Scope, multipart};
+use crate::eval::Scope;
 use crate::value::{Entries, Value};
 
 fn text_of(settings: &Settings, key: &str) -> Result<Text> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use crate::version::Version;
+use willjoin_model::Version;
 
 type Spans = Vec<RangeInclusive<Version>>;
 

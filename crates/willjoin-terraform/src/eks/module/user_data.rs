@@ -1,13 +1,13 @@
 //! The user data of v18 to v21: the same commands and settings as the module writes.
 
-use willjoin_model::{Encoding, GroupKind, Os, Text, WINDOWS_BOOTSTRAP, text};
+use willjoin_model::cloudinit_provider::{MimePart, multipart};
+use willjoin_model::{Encoding, GroupKind, Os, Text, Version, WINDOWS_BOOTSTRAP, text};
 
 use super::cluster::Cluster;
 use super::settings::{Settings, undecided};
 use crate::error::Result;
-use crate::eval::{Evaluator, MimePart, Scope, multipart};
+use crate::eval::{Evaluator, Scope};
 use crate::value::{Entries, Value};
-use crate::version::Version;
 
 /// From v21.
 pub const DEFAULT_AMI_TYPE: &str = "AL2023_x86_64_STANDARD";

@@ -1,4 +1,4 @@
-//! Module versions, and Terraform's syntax for ranges of them.
+//! Versions of modules and packages, and Terraform's syntax for ranges of them.
 
 use std::fmt;
 
@@ -15,6 +15,13 @@ impl Version {
             [major, minor, patch] => Some(Self(major, minor, patch)),
             _ => None,
         }
+    }
+
+    /// The version that a text starts with, whatever follows it: `0.31.0a1`, `3.0.0-beta.2`.
+    pub fn parse_release(text: &str) -> Option<Self> {
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let end = text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len());
+        Self::parse(text[..end].trim_end_matches('.'))
     }
 
     /// Whether this version is in a range such as `>= 19.2, < 21`. `None` if the range is malformed.

@@ -1,0 +1,39 @@
+use willjoin_model::FaultKind;
+
+use super::{Context, Rule, Stage};
+use crate::Severity;
+use crate::finding::Draft;
+
+pub const RULE: Rule = Rule {
+    id: "not-a-resource",
+    severity: Severity::Error,
+    summary: "Pulumi's `dependsOn`, `parent` or `provider` is given something that is no resource",
+    explanation: r#"The SDK's message for a bad `dependsOn` names no resource, and its stack has no frame of yours.
+
+| Option | Takes | Refuses |
+|---|---|---|
+| `dependsOn` | Resources, in any nesting of arrays, promises and Outputs. `undefined` and other false values are skipped | A name or a URN; `x.id` or any other output; `cluster.core`; an object of resources; a `Set`; the result of a lookup |
+| `parent` | A resource | The same, and also an Output or a promise of a resource, such as `cluster.eksCluster` from @pulumi/eks 3 |
+| `provider` | A provider | Anything else, `null` included |
+| `providers` | Nothing on a resource that is no component | |
+
+`dependsOn: [x.id]` passes the first preview, while the id is unknown, and fails in the update.
+
+If the trace has frames in `cmd/provider`, or the resource that fails is a CloudFormation stack that
+you did not declare, your `dependsOn` is not at fault: see `plugin-loses-vpc-cni`."#,
+    symptoms: &[
+        "was passed a value that was not a Resource",
+        "Resource parent is not a valid Resource",
+        "provider.getPackage is not a function",
+        "Do not supply 'providers' option to a CustomResource",
+    ],
+    stage: Stage::Configuration,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_fault(|fault| {
+        let FaultKind::NotAResource(why) = &fault.kind else { return None };
+        Some(Draft::rejection(fault, &why.reason).help(&why.cure))
+    })
+}

@@ -1,0 +1,288 @@
+//! Resources as JSON: from `pulumi preview --json`, `pulumi stack export`, the guard and the policy pack.
+
+mod values;
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+use willjoin_model::{Mention, Position, Project, Remark, SourceFile, Span, Text, Version, path};
+
+use crate::eks::Release;
+use crate::stack::{Extent, Resource, ResourceId, Stack};
+use crate::{kinds, survey};
+use values::Decoder;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Document<'j> {
+    #[serde(borrow, default)]
+    steps: Vec<Step<'j>>,
+    #[serde(default)]
+    change_summary: BTreeMap<String, usize>,
+    #[serde(default)]
+    diagnostics: Vec<Diagnostic>,
+    #[serde(borrow)]
+    deployment: Option<Deployment<'j>>,
+    willjoin: Option<Collector>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Step<'j> {
+    op: String,
+    #[serde(borrow)]
+    old_state: Option<State<'j>>,
+    #[serde(borrow)]
+    new_state: Option<State<'j>>,
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    severity: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Deployment<'j> {
+    #[serde(borrow)]
+    resources: Option<Vec<State<'j>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct State<'j> {
+    #[serde(borrow)]
+    urn: &'j RawValue,
+    id: Option<String>,
+    parent: Option<String>,
+    source_position: Option<String>,
+    #[serde(borrow)]
+    inputs: Option<&'j RawValue>,
+    #[serde(borrow)]
+    outputs: Option<&'j RawValue>,
+    /// Only the guard sees these.
+    #[serde(borrow)]
+    options: Option<&'j RawValue>,
+    dependencies: Option<Vec<String>>,
+    property_dependencies: Option<BTreeMap<String, Option<Vec<String>>>>,
+    #[serde(default)]
+    custom: bool,
+    #[serde(default)]
+    external: bool,
+    #[serde(default)]
+    delete: bool,
+}
+
+/// Which part of the npm package wrote the document.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Collector {
+    /// With the installed version of @pulumi/eks, if there is one.
+    Guard(Option<String>),
+    ResourcePolicy,
+    StackPolicy,
+}
+
+/// Whether JSON is one of the two documents of the Pulumi CLI.
+pub fn is_resource_data(text: &str) -> bool {
+    let start = text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']);
+    let has = |key: &str| start.contains(key);
+    start.starts_with('{')
+        && ((has("\"deployment\"") && has("\"manifest\""))
+            || has("\"urn:pulumi:")
+            || has("\"changeSummary\""))
+}
+
+/// `project_folder` is where the source positions in it start from.
+pub fn read_resource_data(
+    path: &str,
+    text: String,
+    project_folder: &str,
+) -> Result<Project, Remark> {
+    let file = SourceFile::unquotable(path, text);
+    let json = file.text.trim_start_matches('\u{feff}');
+    // serde's own message can quote a value.
+    let document: Document<'_> = serde_json::from_str(json).map_err(|error| {
+        let cause = match error.classify() {
+            _ if json.contains("\"sequence\"") => "it is a stream of engine events".to_owned(),
+            serde_json::error::Category::Eof => "it ends too early".to_owned(),
+            _ => format!("it is malformed at line {}, column {}", error.line(), error.column()),
+        };
+        Remark::about_file(
+            path,
+            &format!(
+                "is not the output of `pulumi preview --json` or `pulumi stack export`: {cause}"
+            ),
+        )
+    })?;
+    let mut project = Project { path: path.to_owned(), ..Project::default() };
+    let shown_same = document.steps.iter().filter(|step| step.op == "same").count();
+    let has_failed = document
+        .diagnostics
+        .iter()
+        .any(|diagnostic| diagnostic.severity.as_deref() == Some("error"));
+    let hides_some = document.change_summary.get("same").is_some_and(|same| *same > shown_same);
+    if has_failed {
+        project.errors.push(Remark::about_file(
+            path,
+            "is of a preview that failed, so it is incomplete; check the source to find out why",
+        ));
+    } else if hides_some {
+        let reason = format!(
+            "{path} leaves out unchanged resources, so neither they nor the wiring were checked; preview with --show-sames"
+        );
+        project.unchecked.push(Remark::new(reason, None));
+    }
+    let (extent, release) = match &document.willjoin {
+        Some(Collector::Guard(version)) => {
+            let version = version.as_deref().and_then(Version::parse_release);
+            (
+                Extent::Part,
+                Some(version.map_or_else(
+                    || Release::unpinned(None),
+                    |version| Release::exactly(version, None),
+                )),
+            )
+        }
+        Some(Collector::ResourcePolicy) => (Extent::Single, None),
+        _ if has_failed || hides_some => (Extent::Part, None),
+        _ => (Extent::Whole, None),
+    };
+    let is_for_policy =
+        matches!(document.willjoin, Some(Collector::ResourcePolicy | Collector::StackPolicy));
+    let in_file = document.willjoin.is_none().then_some(&*file);
+    let states = states(document);
+    let mut stack = Stack { extent, ..Stack::default() };
+    let ids: BTreeMap<&str, ResourceId> =
+        states.iter().enumerate().map(|(index, (urn, ..))| (&**urn, ResourceId(index))).collect();
+    for (urn, state, earlier) in &states {
+        let (kind, name) = type_and_name(urn);
+        let parent = state
+            .parent
+            .as_deref()
+            .and_then(|parent| ids.get(parent).copied())
+            .filter(|parent| parent.0 < stack.resources.len());
+        let inherited =
+            parent.map(|parent| &stack[parent].span).filter(|span| span.file().path != path);
+        let span = place(urn, state, inherited, project_folder, in_file);
+        let decoder = Decoder { ids: &ids, span: span.clone(), hides_all: is_for_policy, urn };
+        let mut resource = Resource::new(
+            kind,
+            name.to_owned(),
+            span,
+            decoder.inputs(state, kinds::has_inputs_that_matter(kind)),
+        );
+        if kinds::has_inputs_that_matter(kind) {
+            resource.identifiers = identifiers(state, earlier.as_ref(), &resource);
+        }
+        resource.options = decoder.raw(state.options);
+        resource.after = decoder.resources(state.dependencies.iter().flatten());
+        stack.add(Resource {
+            parent,
+            is_custom: state.custom,
+            is_external: state.external,
+            ..resource
+        });
+    }
+    Ok(survey::survey(stack, release.as_ref(), project))
+}
+
+/// Each resource that stays, with what a preview knows of it from before. Parents come before their children.
+fn states(document: Document<'_>) -> Vec<(String, State<'_>, Option<State<'_>>)> {
+    let planned = document
+        .steps
+        .into_iter()
+        .filter(|step| !step.op.starts_with("delete") && !step.op.starts_with("discard"));
+    let planned = planned.filter_map(|step| {
+        Some((step.new_state?, step.old_state.filter(|_| !step.op.contains("replace"))))
+    });
+    let deployed =
+        document.deployment.and_then(|deployment| deployment.resources).unwrap_or_default();
+    let mut seen = std::collections::BTreeSet::new();
+    let all = planned
+        .chain(deployed.into_iter().map(|state| (state, None)))
+        .filter(|(state, _)| !state.delete);
+    all.filter_map(|(state, earlier)| {
+        let urn: String = serde_json::from_str(state.urn.get()).ok()?;
+        seen.insert(urn.clone()).then_some((urn, state, earlier))
+    })
+    .collect()
+}
+
+/// A URN is `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME`.
+fn type_and_name(urn: &str) -> (&str, &str) {
+    let mut parts = urn.splitn(4, "::").skip(2);
+    let types = parts.next().unwrap_or_default();
+    (types.rsplit('$').next().unwrap_or_default(), parts.next().unwrap_or_default())
+}
+
+fn identifiers(state: &State<'_>, earlier: Option<&State<'_>>, resource: &Resource) -> Vec<Text> {
+    let mut names: Vec<String> =
+        resource.inputs.get("name").as_str().map(str::to_owned).into_iter().collect();
+    for state in [state].into_iter().chain(earlier) {
+        let outputs: Json =
+            state.outputs.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+        let known = ["id", "name", "arn"].into_iter().filter_map(|key| outputs.get(key)?.as_str());
+        names.extend(known.chain(state.id.as_deref()).map(str::to_owned));
+    }
+    names.iter().filter(|name| !name.is_empty()).map(|name| Text::new(name)).collect()
+}
+
+/// A position such as `project:///index.ts#50,14`, unless it is in a library.
+fn own_position(written: &str) -> Option<(String, Position)> {
+    let (file, position) = written.strip_prefix("project:///")?.rsplit_once('#')?;
+    let file = percent_encoding::percent_decode_str(file).decode_utf8().ok()?;
+    let (line, column) = position.split_once(',').unwrap_or((position, "1"));
+    let position = Position {
+        line: line.parse::<u32>().ok()?.max(1) as usize,
+        column: column.parse::<u32>().ok()?.max(1) as usize,
+    };
+    let is_library = ["node_modules/", "site-packages/", "pkg/mod/", "snapshot/"]
+        .iter()
+        .any(|folder| file.contains(folder));
+    (!is_library).then(|| (file.into_owned(), position))
+}
+
+/// The user's line that declares a resource or the nearest of its parents, or else its place in the JSON.
+fn place(
+    urn: &str,
+    state: &State<'_>,
+    inherited: Option<&Span>,
+    project_folder: &str,
+    in_file: Option<&SourceFile>,
+) -> Span {
+    let is_made_by_plugin =
+        urn.split("::").nth(2).is_some_and(|types| types.contains("eks:index:"))
+            && state.source_position.as_ref().is_none_or(|at| at.contains("/../"));
+    let own = state
+        .source_position
+        .as_deref()
+        .and_then(own_position)
+        .filter(|_| !is_made_by_plugin || inherited.is_none());
+    let own = own.map(|(file, position)| (path::join(project_folder, &file), Some(position)));
+    let inherited = inherited.filter(|span| {
+        span.file()
+            .mention
+            .as_ref()
+            .is_some_and(|parent| type_and_name(&parent.resource).0 != kinds::STACK)
+    });
+    let of_parent = || {
+        inherited.map(|span| {
+            (
+                span.file().path.clone(),
+                span.file().mention.as_ref().and_then(|mention| mention.position),
+            )
+        })
+    };
+    let in_json = || {
+        in_file.map(|file| {
+            (
+                file.path.clone(),
+                Some(file.position(state.urn.get().as_ptr().addr() - file.text.as_ptr().addr())),
+            )
+        })
+    };
+    let (path, position) = own.or_else(of_parent).or_else(in_json).unwrap_or_default();
+    Span::mentioned(path, Mention { resource: urn.to_owned(), position })
+}

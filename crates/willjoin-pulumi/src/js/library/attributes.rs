@@ -1,0 +1,165 @@
+//! The properties of resources, and the constants of the packages.
+
+use willjoin_model::cloudinit_provider::{MimePart, multipart};
+use willjoin_model::{Encoding, Hole, HoleKind, Text};
+
+use crate::eks::{AMI_TYPES, V3};
+use crate::js::Machine;
+use crate::js::heap::{Is, Js, source_names};
+use crate::kinds;
+use crate::stack::ResourceId;
+use crate::value::Value;
+
+/// Outputs that are strings, and never empty.
+const ALWAYS_SET: [&str; 6] = ["id", "urn", "arn", "name", "endpoint", "version"];
+/// The properties of an `eks.Cluster` that hold no resource.
+const CLUSTER_DATA: [&str; 9] = [
+    "kubeconfig",
+    "kubeconfigJson",
+    "clusterSecurityGroupId",
+    "nodeSecurityGroupId",
+    "clusterIngressRuleId",
+    "oidcProviderArn",
+    "oidcProviderUrl",
+    "oidcIssuer",
+    "urn",
+];
+
+/// `ApiAndConfigMap` as `API_AND_CONFIG_MAP`, and `EC2Linux` as `EC2_LINUX`.
+fn shouted(name: &str) -> String {
+    let mut out = String::new();
+    for (index, letter) in name.char_indices() {
+        let starts_word = index > 0
+            && letter.is_ascii_uppercase()
+            && name[index + 1..].starts_with(|next: char| next.is_ascii_lowercase());
+        out.extend(starts_word.then_some('_').into_iter().chain([letter.to_ascii_uppercase()]));
+    }
+    out
+}
+
+impl Machine<'_> {
+    pub(in crate::js) fn external_member(&mut self, path: &str, key: &str) -> Js {
+        let constant = match path.strip_prefix("@pulumi/").unwrap_or_default() {
+            _ if path.len() > 200 => return Js::unfollowed("a name that is so long"),
+            _ if key == "default" => return Js::external(path),
+            "eks.AuthenticationMode" | "eks.AccessEntryType" => Some(shouted(key)),
+            "eks.OperatingSystem" => Some(key.replace("RECOMMENDED", "AL2023")),
+            "eks.AmiType" => AMI_TYPES
+                .iter()
+                .find(|(name, ..)| *name == key)
+                .map(|(_, value, _)| (*value).to_owned()),
+            "aws.iam.ManagedPolicy" | "aws.iam.ManagedPolicies" => Some(format!(
+                "arn:aws:iam::aws:policy/{}",
+                key.replace("EKSCNIPolicy", "EKS_CNI_Policy")
+            )),
+            "aws.ec2.InstanceType" | "aws.ec2.InstanceTypes" => {
+                Some(key.to_lowercase().replacen('_', ".", 1)).filter(|name| !name.contains('_'))
+            }
+            _ => None,
+        };
+        constant
+            .map_or_else(|| Js::external(format!("{path}.{key}")), |value| value.as_str().into())
+    }
+
+    pub(in crate::js) fn attribute(&mut self, id: ResourceId, key: &str) -> Js {
+        let stack = &self.outcome.stack;
+        let (resource, owner) = (&stack[id], stack.owner(id));
+        let name = format!("{}.{key}", stack[owner].binding.as_ref().unwrap_or(&stack[owner].name));
+        let hole = Hole { sources: source_names(&[id]), ..Hole::computed(name, "", false) };
+        let is_cluster = resource.kind == kinds::EKS_CLUSTER;
+        let given = resource.inputs.entry(key);
+        let value: Js = match key {
+            "core" | "eksCluster" if is_cluster => return self.part_of_cluster(id, key, hole),
+            "rendered" if resource.kind.starts_with("cloudinit:") => {
+                self.cloudinit_document(id).unwrap_or_else(|| hole.into())
+            }
+            _ if is_cluster && CLUSTER_DATA.contains(&key) => Hole {
+                filled: key.starts_with("kubeconfig") || key.ends_with("GroupId") || key == "urn",
+                ..hole
+            }
+            .into(),
+            // A component's property may be an Output or not, and may hold resources.
+            _ if !resource.is_custom && key != "urn" => {
+                return Hole { kind: HoleKind::Input, ..hole }.into();
+            }
+            "name" | "version" if given.is_on() && given.gap().is_none() => {
+                given.text().unwrap_or_default().into()
+            }
+            _ if ALWAYS_SET.contains(&key) => Text::hole(Hole { filled: true, ..hole }).into(),
+            _ => hole.into(),
+        };
+        self.output(value, vec![id])
+    }
+
+    /// From version 3 these are Outputs.
+    fn part_of_cluster(&mut self, id: ResourceId, key: &str, hole: Hole) -> Js {
+        let inner = Js::from(Is::Resource(ResourceId(id.0 + 1)));
+        let value = match key {
+            "core" => {
+                let holds_resources = [
+                    "vpcCni",
+                    "eksNodeAccess",
+                    "provider",
+                    "awsProvider",
+                    "clusterSecurityGroup",
+                    "oidcProvider",
+                    "instanceRoles",
+                    "fargateProfile",
+                    "clusterIamRole",
+                    "nodeGroupOptions",
+                    "storageClasses",
+                ];
+                let member = |name: &str| {
+                    (
+                        Text::new(name),
+                        Hole {
+                            kind: HoleKind::Input,
+                            name: format!("{}.{name}", hole.name),
+                            ..hole.clone()
+                        }
+                        .into(),
+                    )
+                };
+                let entries = [(Text::new("cluster"), inner)]
+                    .into_iter()
+                    .chain(holds_resources.map(member))
+                    .collect();
+                self.plain(entries, Some(hole.into()))
+            }
+            _ => inner,
+        };
+        match (self.around.release.version >= V3, &self.around.release.assumes) {
+            (true, None) => self.output(value, vec![id]),
+            _ => value,
+        }
+    }
+
+    pub(super) fn cloudinit_document(&mut self, id: ResourceId) -> Option<Js> {
+        let resource = Some(&self.outcome.stack[id])
+            .filter(|resource| resource.kind.starts_with("cloudinit:"))?;
+        let (inputs, span) = (resource.inputs.clone(), resource.span.clone());
+        let part = |part: &Value| {
+            let [content, content_type, filename, merge_type] =
+                ["content", "contentType", "filename", "mergeType"].map(|key| part.get(key).text());
+            Some(MimePart {
+                content: content.filter(|_| part.gap().is_none())?,
+                content_type,
+                filename,
+                merge_type,
+            })
+        };
+        let parts: Vec<MimePart> =
+            inputs.get("parts").items().iter().map(part).collect::<Option<_>>()?;
+        self.affords(parts.iter().map(|part| part.content.weight()).sum()).then_some(())?;
+        let document = multipart(&inputs.get("boundary").or("MIMEBOUNDARY".into()).text()?, &parts)
+            .or_origin(&span);
+        let [gzip, base64] =
+            ["gzip", "base64Encode"].map(|key| inputs.get(key).or("true".into()).truth());
+        Some(match (gzip?, base64?) {
+            (true, true) => document.encode(Encoding::Base64Gzip).into(),
+            (false, true) => document.encode(Encoding::Base64).into(),
+            (false, false) => document.into(),
+            (true, false) => return None,
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Reading, writing and listing what a value holds.
+
+use std::sync::Arc;
+
+use willjoin_model::{Hole, HoleKind, Text};
+
+use super::Machine;
+use super::doubt::{Cell, unsure};
+use super::heap::{Is, Js, ObjectId, Shape};
+
+/// Names past this length say no more about where a value comes from.
+const LONGEST_NAME: usize = 120;
+
+/// A part of something unknown.
+pub fn part_of(whole: &Hole, key: &str) -> Hole {
+    let name = if whole.name.len() > LONGEST_NAME {
+        whole.name.clone()
+    } else {
+        format!("{}.{key}", whole.name)
+    };
+    let filled =
+        whole.kind == HoleKind::Computed && ["id", "arn", "name", "endpoint", "urn"].contains(&key);
+    Hole { name, filled, ..whole.clone() }
+}
+
+impl Machine<'_> {
+    pub(super) fn get(&mut self, owner: &Js, key: &Js) -> Js {
+        let name = self.text(key);
+        let Some(known) = name.known() else {
+            let found = owner.as_object().and_then(|id| self.own_entry(id, &name));
+            return found.unwrap_or_else(|| self.derived("[]", &[key.clone(), owner.clone()]));
+        };
+        let shown = if name.is_sensitive() { "«sensitive»" } else { known };
+        match &owner.is {
+            // The SDK would throw, unless this is a chain with `?.`.
+            Is::Undefined | Is::Null => Js::default(),
+            Is::Unknown(hole) => part_of(hole, shown).into(),
+            Is::External(path) => self.external_member(path, shown),
+            Is::Resource(id) => self.attribute(*id, shown),
+            Is::Output(output) => {
+                let part = self.get(&output.0, key);
+                self.output(part, output.1.clone())
+            }
+            Is::String(text) if known == "length" && text.known().is_some() => {
+                text.shape().encode_utf16().count().into()
+            }
+            Is::Object(id) => self.get_in(*id, owner, &name, shown),
+            _ => self.derived(shown, std::slice::from_ref(owner)),
+        }
+    }
+
+    fn get_in(&mut self, id: ObjectId, owner: &Js, name: &Text, shown: &str) -> Js {
+        if let Some(value) =
+            self.own_entry(id, name).filter(|_| !matches!(self.objects[id.0].shape, Shape::Map))
+        {
+            return value;
+        }
+        let object = &self.objects[id.0];
+        match (&object.shape, name.shape(), &object.gap) {
+            (Shape::Instance { .. } | Shape::Class { .. }, ..) => self.class_member(owner, name),
+            (Shape::Plain, _, Some(gap)) => part_of(gap, shown).into(),
+            (Shape::Plain, ..) => Js::default(),
+            (Shape::Array, "length", None) | (Shape::Set, "size", None) => {
+                object.items.len().into()
+            }
+            (Shape::Array, index, None) if index.parse::<usize>().is_ok() => index
+                .parse()
+                .ok()
+                .and_then(|index: usize| object.items.get(index))
+                .cloned()
+                .unwrap_or_default(),
+            (_, _, Some(gap)) => {
+                let cause = Js::from(Is::Unknown(gap.clone()));
+                self.derived(shown, &[cause, owner.clone()])
+            }
+            _ => self.derived(shown, std::slice::from_ref(owner)),
+        }
+    }
+
+    pub(super) fn set(&mut self, owner: &Js, key: &Js, value: Js) {
+        let Some(id) = owner.as_object() else { return };
+        let (name, count) = (self.text(key), self.objects[id.0].items.len());
+        match (self.is_array(owner), key.as_index().and_then(|index| usize::try_from(index).ok())) {
+            (true, Some(index)) if index == count => self.write(Cell::Items(id), value),
+            (true, Some(index)) if index < count => {
+                self.note_change(&Cell::Items(id), Js::default());
+                self.objects[id.0].items[index] = value;
+            }
+            (true, _) => {
+                self.write(Cell::Items(id), value);
+                self.objects[id.0].gap = Some(unsure(&key.cause()));
+            }
+            (false, _) => {
+                // A key that is wholly unknown could be any other.
+                if name.pieces().next().is_some_and(|piece| !piece.is_known())
+                    && name.pieces().count() == 1
+                {
+                    self.objects[id.0].gap.get_or_insert_with(|| unsure(&key.cause()));
+                }
+                self.write(Cell::Entry(id, name), value);
+            }
+        }
+    }
+
+    pub(super) fn delete(&mut self, owner: &Js, key: &Js) {
+        match (owner.as_object(), key.as_str()) {
+            (Some(id), Some(name)) => {
+                self.write(Cell::Entry(id, Text::new(name)), Js::default());
+                self.objects[id.0].entries.retain(|(other, _)| other.shape() != name);
+            }
+            _ => self.forget(owner, &key.cause()),
+        }
+    }
+
+    /// `None` if that is unknown.
+    pub(super) fn has_key(&mut self, owner: &Js, key: &Js) -> Option<bool> {
+        let (id, name) = (owner.as_object()?, Text::new(key.as_str()?));
+        let found = self.own_entry(id, &name);
+        let object = &self.objects[id.0];
+        let is_exact = matches!(object.shape, Shape::Plain | Shape::Map)
+            && object.gap.is_none()
+            && object.entries.iter().all(|(key, _)| key.known().is_some());
+        found.map_or(is_exact.then_some(false), |value| value.is_nullish().map(|_| true))
+    }
+
+    /// What iterating gives. With a hole, the items may not all be there, or may each stand for several.
+    pub(super) fn items_of(&mut self, value: &Js) -> (Vec<Js>, Option<Arc<Hole>>) {
+        let Some(object) = self
+            .object(value)
+            .filter(|object| matches!(object.shape, Shape::Array | Shape::Set | Shape::Map))
+        else {
+            let cause = value
+                .hole()
+                .unwrap_or_else(|| self.derived("iteration", std::slice::from_ref(value)).cause());
+            return (
+                vec![Js { site: value.site.clone(), ..part_of(&cause, "*").into() }],
+                Some(unsure(&cause)),
+            );
+        };
+        let (mut items, entries, gap) =
+            (object.items.clone(), object.entries.clone(), object.gap.clone());
+        items.extend(
+            entries.into_iter().map(|(key, value)| self.array(vec![key.into(), value], None)),
+        );
+        self.spend(items.len());
+        (items, gap)
+    }
+
+    /// As `Object.entries`. With a hole, the last entry stands for any number of them.
+    pub(super) fn entries_of(&mut self, value: &Js) -> (Vec<(Text, Js)>, Option<Arc<Hole>>) {
+        let is_data = self.resource_of(value).is_none();
+        let (mut entries, gap) = match self.object(value).filter(|_| is_data) {
+            Some(object) => {
+                let items = object
+                    .items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| (Text::new(&index.to_string()), item.clone()));
+                (items.chain(object.entries.iter().cloned()).collect(), object.gap.clone())
+            }
+            None if matches!(value.is, Is::Undefined | Is::Null | Is::Bool(_) | Is::Number(_))
+                || value.as_str() == Some("") =>
+            {
+                (Vec::new(), None)
+            }
+            None => (
+                Vec::new(),
+                Some(value.hole().unwrap_or_else(|| {
+                    self.derived("entries", std::slice::from_ref(value)).cause()
+                })),
+            ),
+        };
+        // JavaScript lists the keys that are whole numbers first.
+        let index = |key: &Text| {
+            key.shape().parse::<u32>().ok().filter(|index| index.to_string() == key.shape())
+        };
+        if entries.iter().any(|(key, _)| index(key).is_some()) {
+            entries.sort_by_key(|(key, _)| index(key).map_or(u64::MAX, u64::from));
+        }
+        if let Some(gap) =
+            gap.as_ref().filter(|_| entries.iter().all(|(key, _)| key.known().is_some()))
+        {
+            entries.push((Text::hole(part_of(gap, "key")), part_of(gap, "*").into()));
+        }
+        self.spend(entries.len());
+        (entries, gap.map(|gap| unsure(&gap)))
+    }
+
+    pub(super) fn copy_entries(&mut self, into: &Js, from: &Js) {
+        let (entries, gap) = self.entries_of(from);
+        gap.iter().for_each(|cause| self.forget(into, cause));
+        for (key, value) in
+            entries.into_iter().filter(|(key, _)| gap.is_none() || key.known().is_some())
+        {
+            self.set(into, &key.into(), value);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The Pulumi front end: programs, resource data, and a model of @pulumi/eks.
+//!
+//! Internal to willjoin. Only `willjoin-core` has a stable interface.
+
+mod data;
+mod eks;
+mod emit;
+mod js;
+mod kinds;
+mod program;
+mod stack;
+mod survey;
+mod value;
+
+pub use data::{is_resource_data, read_resource_data};
+pub use kinds::has_inputs_that_matter;
+pub use program::{PROJECT_FILES, Reading, Settings, read_program};

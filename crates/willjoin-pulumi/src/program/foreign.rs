@@ -1,0 +1,197 @@
+//! Programs in other languages than TypeScript and JavaScript. Only the constructors of node groups are looked for.
+
+use std::sync::Arc;
+
+use regex_lite::Regex;
+use willjoin_model::{
+    EntryKind, Fault, FaultKind, GroupKind, Label, NodeGroup, Project, Remark, SourceFile, Span,
+    UserData, Version, limits, path,
+};
+
+use super::{Surroundings, pins};
+use crate::kinds;
+
+/// From the release that brought other languages, to the one whose plugin can rebuild a VpcCni.
+const LOSES_VPC_CNI: std::ops::Range<Version> = Version(0, 22, 0)..Version(0, 32, 0);
+const NOT_SOURCE: [&str; 7] =
+    ["venv", "env", "vendor", "node_modules", "bin", "obj", "site-packages"];
+
+struct Language {
+    runtime: &'static str,
+    name: &'static str,
+    endings: &'static [&'static str],
+    comment: &'static str,
+    /// Patterns for the imports of the package. Where one has a group, that is the name that it gets.
+    imports: &'static [(&'static str, &'static str)],
+    /// What stands between that name and the class.
+    before_class: &'static str,
+}
+
+const LANGUAGES: [Language; 3] = [
+    Language {
+        runtime: "python",
+        name: "Python",
+        endings: &[".py"],
+        comment: "#",
+        imports: &[
+            (r"import\s+pulumi_eks(?:\s+as\s+(\w+))?", "pulumi_eks"),
+            (r"from\s+pulumi_eks\s+import\s", ""),
+        ],
+        before_class: "",
+    },
+    Language {
+        runtime: "go",
+        name: "Go",
+        endings: &[".go"],
+        comment: "//",
+        imports: &[(
+            r#"(?m)^\s*(?:import\s+)?(?:(\w+)[ \t]+)?"github\.com/pulumi/pulumi-eks/sdk[/\w]*/go/eks""#,
+            "eks",
+        )],
+        before_class: "New",
+    },
+    Language {
+        runtime: "dotnet",
+        name: ".NET",
+        endings: &[".cs", ".fs", ".vb"],
+        comment: "//",
+        imports: &[
+            (r"using\s+(\w+)\s*=\s*Pulumi\.Eks\s*;", ""),
+            (r"(?:using|open|Imports)\s+Pulumi\.Eks\b[^.]", ""),
+            (r"Pulumi\.Eks\.", r"Pulumi\.Eks"),
+        ],
+        before_class: "",
+    },
+];
+
+fn sources(around: &Surroundings<'_>, language: &Language) -> Vec<Arc<SourceFile>> {
+    let (mut pending, mut found) = (vec![(around.folder.clone(), 0)], Vec::new());
+    while let Some((folder, depth)) = pending.pop() {
+        for entry in around.files.list(&folder).unwrap_or_default() {
+            let path = path::join(&folder, &entry.name);
+            let is_link = || {
+                around.files.real_path(&path)
+                    != path::join(&around.files.real_path(&folder), &entry.name)
+            };
+            let is_other_project =
+                || super::PROJECT_FILES.iter().any(|name| around.is_file(&path::join(&path, name)));
+            if entry.kind == EntryKind::Folder {
+                let is_skipped = entry.name.starts_with('.')
+                    || NOT_SOURCE.contains(&&*entry.name)
+                    || depth > limits::MODULE_DEPTH;
+                pending.extend(
+                    (!is_skipped
+                        && !is_link()
+                        && !is_other_project()
+                        && !around.files.is_ignored(&path))
+                    .then_some((path.clone(), depth + 1)),
+                );
+            } else if language.endings.iter().any(|ending| entry.name.ends_with(ending)) {
+                found.extend(around.source(&path).ok());
+            }
+        }
+    }
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    found
+}
+
+/// Each constructor of a group of @pulumi/eks, with its class and the name that it is given.
+fn constructors(
+    file: &Arc<SourceFile>,
+    language: &Language,
+) -> Vec<(Span, String, Option<String>)> {
+    let text = &*file.text;
+    let mut prefixes = Vec::new();
+    for (pattern, default) in language.imports {
+        let found = Regex::new(pattern).ok().and_then(|import| {
+            Some(import.captures(text)?.get(1).map_or(*default, |alias| alias.as_str()))
+        });
+        prefixes.extend(
+            found.map(|name| if name.is_empty() { String::new() } else { format!(r"{name}\.") }),
+        );
+    }
+    let pattern = format!(
+        r#"(?:^|[^\w.])((?:{}){}(ManagedNodeGroup|NodeGroupV2|NodeGroup))\s*\((?:\s*(?:ctx\s*,\s*)?["']([^"'\n]*)["'])?"#,
+        prefixes.join("|"),
+        language.before_class
+    );
+    let Some(call) = Regex::new(&pattern).ok().filter(|_| !prefixes.is_empty()) else {
+        return Vec::new();
+    };
+    let calls = call.captures_iter(text).filter_map(|found| {
+        let range = found.get(1)?.range();
+        let before = text[..range.start].rsplit('\n').next().unwrap_or_default();
+        let in_block_comment = text[..range.start].rfind("/*") > text[..range.start].rfind("*/")
+            && language.comment == "//";
+        let in_docstring = text[..range.start].matches("\"\"\"").count() % 2 == 1;
+        let is_code = !before.contains(language.comment)
+            && !in_block_comment
+            && !in_docstring
+            && !before.trim_end().ends_with("class");
+        is_code.then(|| {
+            (
+                Span::new(file, range),
+                found[2].to_owned(),
+                found.get(3).map(|name| name.as_str().to_owned()),
+            )
+        })
+    });
+    calls.take(limits::INSTANCES).collect()
+}
+
+pub fn survey(around: &Surroundings<'_>, runtime: &str, site: Option<Span>) -> Project {
+    let language = LANGUAGES.iter().find(|language| language.runtime == runtime);
+    let shown = language.map_or_else(
+        || willjoin_model::Text::new(runtime).quote(),
+        |language| language.name.to_owned(),
+    );
+    let checked = if language.is_some() { "but for its version of pulumi-eks, " } else { "" };
+    let reason = format!(
+        "{checked}this {shown} program was not checked; the policy pack, or `willjoin check` on the output of `pulumi preview --json`, covers it"
+    );
+    let mut project = Project { unchecked: vec![Remark::new(reason, site)], ..Project::default() };
+    let Some(language) = language else { return project };
+    let (files, release) = (sources(around, language), pins::of_foreign_project(around, runtime));
+    let works_around = |file: &Arc<SourceFile>| {
+        let mut lines = file
+            .text
+            .lines()
+            .filter_map(|line| line.split(language.comment).next())
+            .map(|line| line.to_lowercase().replace('_', ""));
+        lines.any(|line| {
+            line.split_once("usedefaultvpccni").is_some_and(|(_, value)| {
+                !value.split(',').next().unwrap_or_default().contains("false")
+            })
+        })
+    };
+    let faulty = release.filter(|release| {
+        LOSES_VPC_CNI.contains(&release.version) && !files.iter().any(works_around)
+    });
+    for (span, class, name) in files.iter().flat_map(|file| constructors(file, language)) {
+        let kind = format!("eks:index:{class}");
+        let name = name.unwrap_or_else(|| format!("{span:?}"));
+        let group_kind = if kind == kinds::EKS_MANAGED_GROUP {
+            GroupKind::Managed
+        } else {
+            GroupKind::SelfManaged
+        };
+        let mut group = NodeGroup::new(format!("{kind}::{name}"), name, group_kind, span.clone());
+        group.user_data = UserData::Unknown(format!("willjoin does not follow {shown}"));
+        if let Some(release) = faulty.as_ref().filter(|_| kind == kinds::EKS_GROUP) {
+            let mut fault = Fault::new(
+                FaultKind::LostVpcCni {
+                    language: language.name,
+                    version: release.version.to_string(),
+                },
+                span,
+            );
+            fault
+                .related
+                .extend(release.site.clone().map(|pin| Label::new(pin, "the version is set here")));
+            fault.groups.push(group.address.clone());
+            project.faults.push(fault);
+        }
+        project.groups.push(group);
+    }
+    project
+}

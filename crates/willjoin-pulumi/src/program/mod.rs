@@ -1,0 +1,147 @@
+//! A folder with a Pulumi.yaml.
+
+mod config;
+mod foreign;
+mod imports;
+mod pins;
+mod ranges;
+mod surroundings;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use willjoin_model::{Files, ModuleUse, Project, Remark, Span, Text, UserData, path};
+
+pub use imports::Import;
+pub use surroundings::{Surroundings, Unread};
+
+use crate::eks::Release;
+use crate::value::Value;
+use crate::{js, survey};
+use config::Config;
+
+pub const PROJECT_FILES: [&str; 2] = ["Pulumi.yaml", "Pulumi.yml"];
+
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// The folders in which the program's files may be read.
+    pub readable: Vec<String>,
+    pub stack: Option<String>,
+    /// Takes a config value for unknown if no stack's file is there to show that it is unset.
+    pub withholds_defaults: bool,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub project: Project,
+    /// What the project rests on that `withholds_defaults` would take away.
+    pub assumes: Option<String>,
+    /// What an incomplete set of files lacked.
+    pub missing: BTreeSet<String>,
+}
+
+/// `project_file` is the path of the Pulumi.yaml.
+pub fn read_program(files: &dyn Files, project_file: &str, settings: &Settings) -> Reading {
+    let folder = path::parent(project_file);
+    let mut around = Surroundings {
+        files,
+        readable: settings
+            .readable
+            .iter()
+            .chain([&folder])
+            .map(|folder| files.real_path(folder))
+            .collect(),
+        folder: folder.clone(),
+        config: Config::default(),
+        release: Release::unpinned(None),
+        aliases: Vec::new(),
+        missing: RefCell::default(),
+    };
+    let project = survey_folder(&mut around, project_file, settings)
+        .unwrap_or_else(|error| Project { errors: vec![error], ..Project::default() });
+    let mut reading = Reading {
+        project: Project { path: folder, ..project },
+        assumes: around.config.assumption(),
+        missing: around.missing.take(),
+    };
+    let Project { path, modules, .. } = &mut reading.project;
+    modules.iter_mut().for_each(|module| module.project.clone_from(path));
+    reading
+}
+
+fn survey_folder(
+    around: &mut Surroundings<'_>,
+    project_file: &str,
+    settings: &Settings,
+) -> Result<Project, Remark> {
+    let manifest = around.data(project_file)?;
+    let runtime = manifest.get("runtime.name").or(manifest.get("runtime"));
+    let site = runtime.span.clone();
+    let Some(runtime) = runtime.as_str() else {
+        return Err(Remark::about_file(project_file, "names no `runtime`"));
+    };
+    around.config = Config::load(around, &manifest, settings)?;
+    // The program runs in the folder that `main` is or lies in.
+    let main = path::join(&around.folder, manifest.get("main").as_str().unwrap_or("."));
+    let is_file = around.files.kind(&main) == Some(willjoin_model::EntryKind::File);
+    around.folder = if is_file { path::parent(&main) } else { main.clone() };
+    if !["nodejs", "bun"].contains(&runtime) {
+        return Ok(foreign::survey(around, runtime, site));
+    }
+    around.release = pins::of_node_project(around)?;
+    around.aliases = imports::aliases(around);
+    let Some(main) = is_file.then_some(main).or_else(|| imports::entry_point(around)) else {
+        let reason = format!(
+            "the program of {project_file} has no index.ts or index.js, and no `main` that exists"
+        );
+        return Ok(Project { unchecked: vec![Remark::new(reason, site)], ..Project::default() });
+    };
+    Ok(survey_program(around, &main))
+}
+
+fn survey_program(around: &Surroundings<'_>, main: &str) -> Project {
+    let js::Outcome { stack, mut project, absent_files } = js::evaluate(main, around);
+    if !project.errors.is_empty() {
+        return project;
+    }
+    let release = &around.release;
+    if stack.resources.iter().any(|resource| resource.kind.starts_with("eks:")) {
+        let name = || "@pulumi/eks".to_owned();
+        project.modules.push(ModuleUse::new(
+            String::new(),
+            name(),
+            name(),
+            release.version.to_string(),
+            release.requested.clone(),
+            false,
+        ));
+    }
+    let mut project = survey::survey(stack, Some(release), project);
+    // A file that is for something else may well be one that the README tells the user to make.
+    for (hole, mut fault) in absent_files {
+        let lacks = |text: &Text| {
+            let mut lacks = false;
+            text.visit_pieces(&mut |piece| {
+                lacks |= piece.hole().is_some_and(|own| own.name == hole)
+            });
+            lacks
+        };
+        let users = project
+            .groups
+            .iter()
+            .filter(|group| matches!(&group.user_data, UserData::Given(text) if lacks(text)));
+        fault.groups = users.map(|group| group.address.clone()).collect();
+        project.faults.extend(Some(fault).filter(|fault| !fault.groups.is_empty()));
+    }
+    project
+}
+
+/// The line of a file that holds the byte at `at`.
+fn line_at(file: &std::sync::Arc<willjoin_model::SourceFile>, at: usize) -> Span {
+    let start = file.text[..at].rfind('\n').map_or(0, |end| end + 1);
+    Span::new(file, start..file.text.len()).first_line()
+}
+
+fn string_at(value: &Value, path: &str) -> Option<String> {
+    value.get(path).as_str().map(str::to_owned)
+}

@@ -1,0 +1,118 @@
+//! What a program can see of the files around it.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use willjoin_model::{EntryKind, Files, Remark, SourceFile, Text, path, read_source};
+
+use super::config::Config;
+use crate::eks::Release;
+use crate::value::Value;
+
+pub const NOT_GIVEN: &str = "is not among the files that were given";
+pub const OUTSIDE: &str = "lies outside the repository; --root allows reading there";
+
+pub struct Surroundings<'a> {
+    pub files: &'a dyn Files,
+    /// Where the program runs.
+    pub folder: String,
+    /// As real paths.
+    pub readable: Vec<String>,
+    pub config: Config,
+    pub release: Release,
+    /// From tsconfig.json: a pattern of imports, and the path that it stands for.
+    pub aliases: Vec<(String, String)>,
+    pub missing: RefCell<BTreeSet<String>>,
+}
+
+/// Why a file that a program reads is a hole.
+pub struct Unread {
+    pub clause: String,
+    /// It is certain not to exist.
+    pub is_absent: bool,
+}
+
+impl Surroundings<'_> {
+    pub fn working_directory(&self) -> String {
+        self.files.real_path(&self.folder)
+    }
+
+    pub fn is_readable(&self, path: &str) -> bool {
+        let real = self.files.real_path(path);
+        self.readable.iter().any(|folder| path::is_within(&real, folder))
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.files.kind(path) == Some(EntryKind::File) && self.is_readable(path)
+    }
+
+    /// Whether the project may hold more at `path` than the files do. If so, it is noted as missing.
+    pub fn may_lack(&self, path: &str) -> bool {
+        if !self.files.is_complete() {
+            self.missing.borrow_mut().insert(path.to_owned());
+        }
+        !self.files.is_complete()
+    }
+
+    /// The program's folder, and those above it that may be read.
+    pub fn folders(&self) -> impl Iterator<Item = String> {
+        let above = |folder: &String| {
+            let next = path::join(folder, "..");
+            (self.files.real_path(&next) != self.files.real_path(folder) && self.is_readable(&next))
+                .then_some(next)
+        };
+        std::iter::successors(Some(self.folder.clone()), above)
+    }
+
+    pub fn source(&self, path: &str) -> Result<Arc<SourceFile>, Remark> {
+        let text = self.text(path).map_err(|clause| Remark::about_file(path, &clause))?;
+        Ok(SourceFile::new(path, text, false))
+    }
+
+    fn text(&self, path: &str) -> Result<String, String> {
+        String::from_utf8(read_source(self.files, path)?).map_err(|error| {
+            let is_utf16 =
+                [[0xff, 0xfe], [0xfe, 0xff]].iter().any(|mark| error.as_bytes().starts_with(mark));
+            format!("is {}: save it again as UTF-8", if is_utf16 { "UTF-16" } else { "not UTF-8" })
+        })
+    }
+
+    /// A file of YAML or JSON.
+    pub fn data(&self, path: &str) -> Result<Value, Remark> {
+        Value::try_parse(&Text::of_file(&self.source(path)?)).map_err(|error| {
+            Remark::new(format!("{path} cannot be parsed: {}", error.message), error.line.span())
+        })
+    }
+
+    fn located(&self, written: &str) -> Option<String> {
+        let found = match path::is_absolute(written) {
+            true => path::relative(&path::clean(written), &self.files.real_path(".")),
+            false => path::join(&self.folder, written),
+        };
+        self.is_readable(&found).then_some(found)
+    }
+
+    /// `None` if it may exist only where the program runs.
+    pub fn exists(&self, written: &str) -> Option<bool> {
+        let found = self.located(written)?;
+        let exists = self.files.kind(&found).is_some();
+        (exists || (self.files.is_complete() && !self.files.is_ignored(&found))).then_some(exists)
+    }
+
+    pub fn read(&self, written: &str) -> Result<Arc<SourceFile>, Unread> {
+        let unread = |clause: &str, is_absent| Unread { clause: clause.to_owned(), is_absent };
+        let found = self.located(written).ok_or_else(|| unread(OUTSIDE, false))?;
+        match self.files.kind(&found) {
+            Some(_) => self
+                .text(&found)
+                .map(|text| SourceFile::new(&found, text, false))
+                .map_err(|clause| unread(&clause, false)),
+            None if self.may_lack(&found) => Err(unread(NOT_GIVEN, false)),
+            None if self.files.is_ignored(&found) => {
+                Err(unread("is absent and ignored by git, so it may be generated", false))
+            }
+            None => Err(unread("does not exist", true)),
+        }
+    }
+}

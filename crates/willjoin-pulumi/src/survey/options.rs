@@ -1,0 +1,192 @@
+//! `dependsOn`, `parent` and `provider`: what the SDK refuses, and what it accepts to no effect.
+
+use willjoin_model::{Explanation, Fault, FaultKind, HoleKind, Label};
+
+use crate::kinds;
+use crate::stack::{Resource, ResourceId, Stack};
+use crate::value::{Kind, Value, Wrapper};
+
+/// Components that make their children inside an `apply`.
+const MAKE_CHILDREN_LATE: [&str; 5] = [
+    "kubernetes:helm.sh/v2:Chart",
+    "kubernetes:helm.sh/v3:Chart",
+    "kubernetes:yaml:ConfigFile",
+    "kubernetes:yaml:ConfigGroup",
+    "kubernetes:kustomize:Directory",
+];
+
+pub fn faults(stack: &Stack, resource: &Resource) -> Vec<Fault> {
+    let option = resource.options.entry("dependsOn");
+    let mut faults = Vec::new();
+    visit_leaves(&option, "dependsOn", &mut |path, leaf| {
+        let mut fault = match leaf.kind {
+            Kind::Resource(id) => empty_dependency(stack, id)
+                .map(|why| resource.fault(FaultKind::EmptyDependency(why), leaf)),
+            _ => refused_dependency(stack, resource, path, leaf),
+        };
+        // The element may be made far from the option, which is where the user looks first.
+        if let (Some(fault), Some(option)) = (&mut fault, &option.span)
+            && !fault.span.overlaps(option)
+            && fault.span != *option
+        {
+            let origin = std::mem::replace(&mut fault.span, option.clone());
+            fault.related.push(Label::new(origin, "the value comes from here"));
+        }
+        faults.extend(fault);
+    });
+    faults.extend(["parent", "provider", "providers"].into_iter().filter_map(|name| {
+        let value = resource.options.entry(name);
+        let (what, cure) = refused_option(stack, resource, name, &value)?;
+        let why = Explanation::new(format!("`{name}` of {resource} {what}"), cure);
+        Some(resource.fault(FaultKind::NotAResource(why), &value))
+    }));
+    faults
+}
+
+/// The SDK goes into arrays, promises and Outputs.
+fn visit_leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Value)) {
+    let Kind::List(items, _) = &value.kind else { return visit(path, value) };
+    for (index, item) in items.iter().enumerate() {
+        let item = Value { wrapper: item.wrapper.or(value.wrapper), ..item.clone() };
+        visit_leaves(&item, &format!("{path}[{index}]"), visit);
+    }
+}
+
+/// What to call a value that is certain not to be a resource.
+fn describe(stack: &Stack, value: &Value) -> Option<String> {
+    let is_data = |kind: HoleKind| kind == HoleKind::Computed;
+    let plain = match &value.kind {
+        Kind::String(text) if value.wrapper == Some(Wrapper::Output) => {
+            return Some(match (text.known(), &value.from[..]) {
+                (None, [source]) => format!(
+                    "`{}`, an Output<string> of {}",
+                    text.quote().replace(['«', '»'], ""),
+                    stack[*source]
+                ),
+                _ => format!("an Output<string> that holds \"{}\"", text.quote()),
+            });
+        }
+        Kind::String(text) => format!("the string \"{}\"", text.quote()),
+        Kind::Bool(flag) => format!("the boolean {flag}"),
+        Kind::Number(_) => "a number".to_owned(),
+        Kind::List(..) => "an array".to_owned(),
+        Kind::Map(_, Some(hole)) | Kind::Unknown(hole) if is_data(hole.kind) => {
+            format!("`{}`, which is plain data", hole.name)
+        }
+        Kind::Map(entries, None) => {
+            let keys: Vec<String> = entries.iter().take(3).map(|(key, _)| key.quote()).collect();
+            let more = if entries.len() > keys.len() { ", …" } else { "" };
+            format!("the plain object {{{}{more}}}", keys.join(", "))
+        }
+        Kind::Opaque(what) => what.to_string(),
+        _ => return None,
+    };
+    Some(match value.wrapper {
+        Some(Wrapper::Output) => format!("an Output of {plain}"),
+        Some(Wrapper::Promise) => format!("a promise of {plain}"),
+        None => plain,
+    })
+}
+
+fn refused_dependency(
+    stack: &Stack,
+    resource: &Resource,
+    path: &str,
+    leaf: &Value,
+) -> Option<Fault> {
+    let what = describe(stack, leaf).filter(|_| !leaf.is_off())?;
+    let holds_resources =
+        leaf.entries().iter().any(|(_, value)| matches!(value.kind, Kind::Resource(_)));
+    let is_lookup = leaf.from.iter().any(|id| stack[*id].is_external);
+    let cure = match &leaf.kind {
+        Kind::Map(..) if stack.referent(&leaf.entry("cluster"), &[kinds::CLUSTER]).is_some() => {
+            "list the cluster itself; its `core` is a record of data about it"
+        }
+        Kind::Map(..) if holds_resources => {
+            "list the resources in it, or pass `Object.values()` of it"
+        }
+        Kind::Opaque(what) if what.contains("Set") => "spread it into an array",
+        Kind::Opaque(_) => "list the resource that it makes",
+        _ if is_lookup => {
+            "remove it: a lookup is no resource, and using its result already waits for it"
+        }
+        _ if !leaf.from.is_empty() => {
+            "list the resource itself, and not its `id` or another of its outputs"
+        }
+        _ => "list the resource object that `new` returns; a name or a URN does not do",
+    };
+    let why =
+        Explanation::new(format!("`{path}` of {resource} is not a resource: it is {what}"), cure);
+    let mut fault = resource.fault(FaultKind::NotAResource(why), leaf);
+    fault
+        .assumes
+        .extend((!leaf.is_on()).then(|| "the value is neither empty nor undefined".to_owned()));
+    Some(fault)
+}
+
+fn empty_dependency(stack: &Stack, id: ResourceId) -> Option<Explanation> {
+    let component = &stack[id];
+    if MAKE_CHILDREN_LATE.contains(&&*component.kind) {
+        return Some(Explanation::new(
+            format!("{component} makes its resources later, inside an `apply`"),
+            if component.kind.ends_with(":Chart") {
+                "depend on the chart's `ready` property"
+            } else {
+                "depend on its `resources.apply(Object.values)`"
+            },
+        ));
+    }
+    let is_child = |made: &ResourceId| stack.lineage(*made).any(|ancestor| ancestor == id);
+    let may_be_child = |made: &ResourceId| {
+        is_child(made)
+            || stack
+                .lineage(*made)
+                .any(|other| stack[other].options.entry("parent").gap().is_some())
+    };
+    let is_awaited =
+        |other: ResourceId| other != id && may_be_child(&other) && !stack[other].is_late;
+    if component.made.is_empty() || component.has_escaped || stack.ids().skip(id.0).any(is_awaited)
+    {
+        return None;
+    }
+    Some(match component.made.iter().any(is_child) {
+        true => Explanation::new(
+            format!("{component} makes its resources later, inside an `apply`"),
+            "have the component expose an Output of those resources, and depend on that",
+        ),
+        false => Explanation::new(
+            format!("none of the resources that {component} makes is its child"),
+            "give them `{ parent: this }`",
+        ),
+    })
+}
+
+fn refused_option(
+    stack: &Stack,
+    resource: &Resource,
+    name: &str,
+    value: &Value,
+) -> Option<(String, &'static str)> {
+    const OWN_OBJECT: &str =
+        "pass the object that `new` returns, with no Output or promise around it";
+    let wanted = if name == "parent" { "a resource" } else { "a provider" };
+    let what = match (name, &value.kind, value.wrapper) {
+        ("providers", ..) => {
+            let refusal = ("is an option of components only".to_owned(), "use `provider`");
+            return (resource.is_custom && value.is_on()).then_some(refusal);
+        }
+        (_, _, Some(Wrapper::Output)) => "an Output".to_owned(),
+        (_, _, Some(Wrapper::Promise)) => "a promise".to_owned(),
+        ("provider", Kind::Null, _) if resource.is_custom => {
+            return Some((
+                "is null, which is not a provider".to_owned(),
+                "use `undefined` for the default provider",
+            ));
+        }
+        ("provider", Kind::Resource(id), _) if !stack[*id].kind.starts_with(kinds::PROVIDERS) => {
+            stack[*id].to_string()
+        }
+        _ => describe(stack, value).filter(|_| value.is_on())?,
+    };
+    Some((format!("is not {wanted}: it is {what}"), OWN_OBJECT))
+}
