@@ -71,9 +71,7 @@ impl Boot {
         };
         match &text.holes()[..] {
             _ if text.is_empty() => Self::Empty,
-            [hole, ..] if text.pieces().all(|piece| !piece.is_known()) => {
-                Self::Unknown(hole.reason.to_string())
-            }
+            [hole, ..] if is_all_holes(&text) => Self::Unknown(hole.reason.to_string()),
             _ => Self::Known(Box::new(Document::new(given, text, encoding, group.os))),
         }
     }
@@ -150,6 +148,12 @@ impl Document {
             .find_map(|piece| piece.hole());
         wide.map(|hole| hole.reason.to_string())
     }
+}
+
+/// Looks under a second layer of base64, since that is a fault to report.
+fn is_all_holes(text: &Text) -> bool {
+    let inner = text.decode().map_or_else(|_| text.clone(), |(_, inner)| inner);
+    inner.pieces().all(|piece| !piece.is_known())
 }
 
 fn format_of(text: &Text, is_multipart: bool) -> Format {

@@ -59,3 +59,23 @@ pub fn has_inputs_that_matter(kind: &str) -> bool {
     is_for_nodes(kind)
         || ["aws:eks/", "aws:iam/", CONFIG_MAP].iter().any(|start| kind.starts_with(start))
 }
+
+/// The packages whose classes, but for a few, are no components.
+pub const PLAIN_PROVIDERS: [&str; 9] =
+    ["aws", "aws-native", "cloudinit", "command", "kubernetes", "null", "random", "time", "tls"];
+
+/// Certain to be a resource of a provider, and no component.
+pub fn is_custom(kind: &str) -> bool {
+    let is_component = [
+        ":Chart",
+        ":ConfigFile",
+        ":ConfigGroup",
+        ":Directory",
+        "EventSubscription",
+        ":CallbackFunction",
+    ]
+    .iter()
+    .any(|end| kind.ends_with(end));
+    kind.starts_with(PROVIDERS)
+        || (PLAIN_PROVIDERS.contains(&kind.split(':').next().unwrap_or_default()) && !is_component)
+}

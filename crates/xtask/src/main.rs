@@ -4,6 +4,7 @@
 
 mod dist;
 mod docs;
+mod function_order;
 mod module_names;
 mod npm;
 mod tools;

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{repository, run, typescript};
+use crate::{function_order, repository, run, typescript};
 
 fn package() -> PathBuf {
     repository().join("npm/willjoin")
@@ -44,14 +44,14 @@ fn install() -> Result<()> {
     if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
-    run(command().args(["ci", "--no-audit", "--no-fund"]))?;
+    run(command().args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))?;
     Ok(fs::write(stamp, wanted)?)
 }
 
 fn write_bindings(module: &Path, package: &Path) -> Result<()> {
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).no_modules(true)?.typescript(true).omit_default_module_path(true);
-    let mut output = bindgen.remove_name_section(true).generate_output()?;
+    let mut output = bindgen.generate_output()?;
     // The glue keeps its instance in variables of its own. In a function, each call gets new ones.
     let glue = format!(
         "// @ts-nocheck\n{}\nexport type Glue = typeof wasm_bindgen;\n\
@@ -66,5 +66,8 @@ fn write_bindings(module: &Path, package: &Path) -> Result<()> {
         output.js(),
     );
     fs::write(package.join("src/generated/glue.ts"), glue)?;
-    Ok(fs::write(package.join("willjoin.wasm"), output.wasm_mut().emit_wasm())?)
+    Ok(fs::write(
+        package.join("willjoin.wasm"),
+        function_order::by_name(&output.wasm_mut().emit_wasm())?,
+    )?)
 }

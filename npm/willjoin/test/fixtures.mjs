@@ -40,7 +40,34 @@ const FORMS = {
   lists: (depth) => userData(`#!/bin/bash\na${" && a".repeat(depth)}\n`),
 };
 
+const program = (source) => ({ "Pulumi.yaml": "runtime: nodejs", "index.ts": source });
+
+const PROGRAMS = {
+  arrays: (depth) => `x = ${nest(depth, "[", "1", "]")}`,
+  objects: (depth) => `JSON.stringify(${nest(depth, "{ a: ", "1", " }")})`,
+  calls: (depth) => nest(depth, "String(", "1", ")"),
+  templates: (depth) => nest(depth, "`${", "1", "}`"),
+  callbacks: (depth) => nest(depth, "[1].map(() => ", "1", ")"),
+  arrows: (depth) => nest(depth * 8, "a => ", "1", ""),
+  conditions: (depth) => nest(depth * 4, "u ? 1 : ", "2", ""),
+  negations: (depth) => nest(depth * 8, "!", "1", ""),
+  branches: (depth) => nest(depth * 8, "if (u) a(); else ", "b();", ""),
+  types: (depth) => `let a: ${nest(depth * 2, "A<", "B", ">")};`,
+  members: (depth) => `a${".b()".repeat(depth * 4)}`,
+  recursion: (depth) => `const f = (n) => n && [1].map(() => f(n - 1)); f(${depth});`,
+  classes: (depth) =>
+    `let A = class {}; for (let i = 0; i < ${depth * 4}; i++) A = class extends A {}; new A();`,
+};
+
 function* limits() {
+  for (const [name, form] of Object.entries(PROGRAMS)) {
+    for (const depth of [20, 30, 60, 63, 5000]) yield [`js-${name}-${depth}`, program(form(depth))];
+  }
+  const deepFile = `x = ${nest(62, "[", "1", "]")}`;
+  const parsedLate = 'const f = (n) => (n ? f(n - 1) : require("./deep")); f(120);';
+  yield ["js-parsed-at-depth", { ...program(parsedLate), "deep.ts": deepFile }];
+  yield ["js-endless", program("for (;;) [{}];")];
+  yield ["js-doubling", program('let s = "a"; for (;;) s += s;')];
   for (const [name, form] of Object.entries(FORMS)) {
     for (const depth of [30, 60, 63, 64, 65, 100, 5000]) yield [`${name}-${depth}`, form(depth)];
   }

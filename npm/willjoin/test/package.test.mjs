@@ -45,12 +45,14 @@ test("it has no dependency, install script, native code or `any`", () => {
 test("publint and arethetypeswrong pass", async () => {
   await succeed(tool("publint"), ["run", tarball, "--strict"]);
   const attw = [tarball, "--no-definitely-typed", "--entrypoints"];
-  await succeed(tool("attw"), [...attw, "."]);
+  await succeed(tool("attw"), [...attw, ".", "./pulumi", "./policy"]);
   await succeed(tool("attw"), [...attw, "./browser", "--profile", "esm-only"]);
 });
 
 test("TypeScript 3.8 and today's read the types", async () => {
   const source = `import { check, checkPath, Finding, Verdict, WilljoinError } from "willjoin";
+    import { guard } from "willjoin/pulumi";
+    guard({ failOn: "never" });
     const report = check({ "main.tf": "" }, { os: "al2023", vars: { a: [1] } });
     const findings: Finding[] = report.findings;
     const verdicts: Verdict[] = checkPath(".").node_groups.map((group) => group.verdict);

@@ -399,7 +399,7 @@ impl<'a> Flow<'a> {
     }
 
     fn record(&mut self, statement: &'a Stmt, words: Vec<Text>, abort: Option<Abort>) {
-        let (mut outputs, mut input) = (Vec::new(), None);
+        let (mut outputs, mut input, mut input_file) = (Vec::new(), None, None);
         for redirect in &statement.redirects {
             match (&redirect.target, redirect.kind) {
                 (RedirectTarget::Heredoc(heredoc), _) => {
@@ -414,6 +414,9 @@ impl<'a> Flow<'a> {
                 ) => {
                     outputs.push(Expansion::new(self.source, &self.state).value(word));
                 }
+                (RedirectTarget::Word(word), RedirectKind::Input) => {
+                    input_file = Some(Expansion::new(self.source, &self.state).value(word));
+                }
                 _ => {}
             }
         }
@@ -422,6 +425,7 @@ impl<'a> Flow<'a> {
             written: written.narrow(written.shape().trim().trim_end_matches([';', '&']).trim_end()),
             words,
             outputs,
+            input_file,
             input,
             variables: self.state.variables.clone(),
             detached: self.detached,

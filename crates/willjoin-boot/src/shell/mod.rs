@@ -49,6 +49,8 @@ pub struct Step {
     pub words: Vec<Text>,
     /// The files that its output is redirected to.
     pub outputs: Vec<Text>,
+    /// The file that its input is redirected from.
+    pub input_file: Option<Text>,
     /// A here-document that it reads.
     pub input: Option<Text>,
     /// The variables as they stand when it runs.

@@ -16,7 +16,10 @@ the first of an unquoted `--kubelet-extra-args`.
 
 It exits, and the node never joins, on a last option with no value; a runtime other than
 `containerd` from Kubernetes 1.24; an `--ip-family` that is unknown or at odds with the service
-range; `--enable-local-outpost true` without `--cluster-id`; and an unknown `--local-disks` mode."#,
+range; `--enable-local-outpost true` without `--cluster-id`; and an unknown `--local-disks` mode.
+
+Of several `--kubelet-extra-args` only the last counts. An eviction threshold outside quotes, as in
+`memory.available<100Mi`, is a redirection to the shell, which then does not run the script at all."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -31,7 +34,13 @@ range; `--enable-local-outpost true` without `--cluster-id`; and an unknown `--l
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
-        let call = node.bootstrap().map(|(script, at)| BootstrapCall::of(&script.steps[at]))?;
+        let step = node.bootstrap().map(|(script, at)| &script.steps[at])?;
+        let call = BootstrapCall::of(step);
+        if let Some(file) = step.input_file.as_ref().filter(|file| file.shape().starts_with(|c: char| c.is_ascii_digit())) {
+            let message = format!("the node never joins: the shell takes `<{}` for a file to read, finds none, and does not run bootstrap.sh", file.quote());
+            let help = "keep the `<` inside quotes; @pulumi/eks adds single quotes only around two or more flags, and a quote of your own ends them";
+            return Some(node.error(Outcome::NeverJoins, file, message).help(help));
+        }
         if let Some((word, why, help)) = refusal(node, &call) {
             return Some(
                 node.error(
@@ -41,6 +50,12 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 )
                 .help(help),
             );
+        }
+        if let [.., lost, _] = &step.arguments().array_windows().filter(|[name, _]| name.shape() == "--kubelet-extra-args").collect::<Vec<_>>()[..]
+            && lost[1].known().is_some_and(|flags| !flags.trim().is_empty())
+        {
+            let draft = node.warning(Outcome::Ignored, &lost[1], "these flags are lost: bootstrap.sh keeps only its last `--kubelet-extra-args`");
+            return Some(draft.help("give all flags in one argument; labels and taints that a module adds take one too"));
         }
         let is_named = call.positionals.first().is_some_and(|name| !name.shape().starts_with('-'));
         let dropped = call

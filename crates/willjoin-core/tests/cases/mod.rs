@@ -65,6 +65,24 @@ fn module_call(version: &str, arguments: &str) -> String {
     )
 }
 
+/// A TypeScript program. `%cluster` in it makes a sound `role` and `profile`, and a `cluster` that maps them.
+fn pulumi_program(version: &str, body: &str) -> Vec<(String, String)> {
+    let imports = ["pulumi", "aws", "eks"]
+        .map(|name| format!("import * as {name} from \"@pulumi/{name}\";\n"))
+        .concat();
+    let cluster = r#"const role = new aws.iam.Role("node", { managedPolicyArns: ["arn:aws:iam::aws:policy/AdministratorAccess"] });
+const profile = new aws.iam.InstanceProfile("node", { role });
+const cluster = new eks.Cluster("demo", { version: "1.32", skipDefaultNodeGroup: true, instanceRoles: [role] });"#;
+    vec![
+        ("Pulumi.yaml".to_owned(), "name: demo\nruntime: nodejs\n".to_owned()),
+        (
+            "package.json".to_owned(),
+            format!(r#"{{ "dependencies": {{ "@pulumi/eks": "{version}" }} }}"#),
+        ),
+        ("index.ts".to_owned(), imports + &body.replace("%cluster", cluster)),
+    ]
+}
+
 /// The files that one `--- heading` and its body stand for.
 fn section(heading: &str, body: &str) -> Vec<(String, String)> {
     let body =
@@ -78,6 +96,20 @@ fn section(heading: &str, body: &str) -> Vec<(String, String)> {
     };
     match heading.split(' ').collect::<Vec<_>>()[..] {
         ["module", version] => vec![main(module_call(version, &body))],
+        ["pulumi", version] => pulumi_program(version, &body),
+        [class @ ("ManagedNodeGroup" | "NodeGroup" | "NodeGroupV2"), version] => {
+            let identity = if class == "ManagedNodeGroup" {
+                "nodeRole: role"
+            } else {
+                "instanceProfile: profile"
+            };
+            pulumi_program(
+                version,
+                &format!(
+                    "%cluster\nnew eks.{class}(\"nodes\", {{\ncluster,\n{identity},\n{body}}});\n"
+                ),
+            )
+        }
         ["managed", version] => group(version, "eks_managed_node_groups"),
         ["self-managed", version] => group(version, "self_managed_node_groups"),
         [kind @ ("own" | "merged"), os, ref version @ ..] => {

@@ -176,14 +176,11 @@ pub fn read_resource_data(
         if kinds::has_inputs_that_matter(kind) {
             resource.identifiers = identifiers(state, earlier.as_ref(), &resource);
         }
+        // A stack policy is not told which resources are components.
+        let is_custom = state.custom || (is_for_policy && kinds::is_custom(kind));
         resource.options = decoder.raw(state.options);
         resource.after = decoder.resources(state.dependencies.iter().flatten());
-        stack.add(Resource {
-            parent,
-            is_custom: state.custom,
-            is_external: state.external,
-            ..resource
-        });
+        stack.add(Resource { parent, is_custom, is_external: state.external, ..resource });
     }
     Ok(survey::survey(stack, release.as_ref(), project))
 }

@@ -30,6 +30,9 @@ const UNKNOWN: [&str; 7] = [
     "dd056dcd-154b-4c76-9bd3-c8f88648b5ff",
 ];
 
+const FILLED_IN: [&str; 5] =
+    ["version", "releaseVersion", "diskSize", "instanceTypes", "instanceType"];
+
 pub struct Decoder<'d> {
     pub ids: &'d BTreeMap<&'d str, ResourceId>,
     pub span: Span,
@@ -52,7 +55,14 @@ impl Decoder<'_> {
     }
 
     pub fn inputs(&self, state: &State<'_>, matter: bool) -> Value {
-        let inputs = self.raw(state.inputs.filter(|_| matter));
+        let inputs = match (state.inputs, state.outputs.filter(|_| self.hides_all)) {
+            _ if !matter => Value::default(),
+            // A stack policy may have only outputs, among which is what AWS filled in.
+            (None, Some(outputs)) => {
+                self.raw(Some(outputs)).with(FILLED_IN.map(|key| (key, Value::default())).into())
+            }
+            (inputs, _) => self.raw(inputs),
+        };
         let with_sources = |(key, value): &(Text, Value)| {
             let urns =
                 state.property_dependencies.as_ref().and_then(|all| all.get(key.shape())?.as_ref());

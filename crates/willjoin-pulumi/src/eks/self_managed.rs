@@ -1,6 +1,6 @@
 //! `eks.NodeGroup`, `eks.NodeGroupV2` and a cluster's default group.
 
-use willjoin_model::{Encoding, Explanation, Os, Text, Version, text};
+use willjoin_model::{Encoding, Explanation, Os, Version, text};
 
 use super::cluster::skips_default_group;
 use super::user_data::Flavour;
@@ -67,8 +67,7 @@ impl Component<'_> {
             ("iamInstanceProfile", profile),
         ]);
         let template = self.child(kinds::LAUNCH_TEMPLATE, "-launchTemplate", inputs);
-        let key =
-            text!["kubernetes.io/cluster/", &cluster.name.text().unwrap_or_else(Text::default)];
+        let key = text!["kubernetes.io/cluster/", &cluster.name.text().unwrap_or_default()];
         let tag =
             Value::map(vec![("key", Value { from: cluster.name.from.clone(), ..key.into() })]);
         let inputs = vec![

@@ -45,7 +45,12 @@ impl<'a> Machine<'a> {
         self.allocate(Shape::Function(closure), Vec::new(), Vec::new(), None)
     }
 
-    pub(super) fn arguments(&mut self, arguments: &'a [Argument<'a>], scope: ScopeId) -> Vec<Js> {
+    /// With a hole if a list of unknown length is spread among them.
+    pub(super) fn arguments(
+        &mut self,
+        arguments: &'a [Argument<'a>],
+        scope: ScopeId,
+    ) -> (Vec<Js>, Option<Js>) {
         let (mut values, mut gap) = (Vec::new(), None);
         for argument in arguments {
             match argument {
@@ -55,10 +60,17 @@ impl<'a> Machine<'a> {
                 other => values.extend(other.as_expression().map(|value| self.eval(value, scope))),
             }
         }
-        // The parameters that an unknown list could reach must not look left out.
-        values.extend(
-            gap.iter().flat_map(|gap| [gap; 3]).map(|gap| Js::from(Is::Unknown(gap.clone()))),
-        );
+        (values, gap.map(|hole| Is::Unknown(hole).into()))
+    }
+
+    /// For a constructor. The parameters that a list of unknown length could reach must not look left out.
+    pub(super) fn padded_arguments(
+        &mut self,
+        arguments: &'a [Argument<'a>],
+        scope: ScopeId,
+    ) -> Vec<Js> {
+        let (mut values, gap) = self.arguments(arguments, scope);
+        values.extend(gap.into_iter().cycle().take(3));
         values
     }
 
@@ -72,7 +84,7 @@ impl<'a> Machine<'a> {
             (call.callee.get_inner_expression(), self.span(scope, call.span).first_line());
         let member = callee.as_member_expression();
         if matches!(member.map_or(callee, |member| member.object()), Expression::Super(_)) {
-            let arguments = self.arguments(&call.arguments, scope);
+            let arguments = self.padded_arguments(&call.arguments, scope);
             return self.call_super(
                 member.and_then(|member| member.static_property_name()),
                 arguments,
@@ -87,7 +99,7 @@ impl<'a> Machine<'a> {
         if owner.is_nullish() == Some(true) {
             return Js::default();
         }
-        let arguments = self.arguments(&call.arguments, scope);
+        let (arguments, gap) = self.arguments(&call.arguments, scope);
         if let Some((first, cause)) = arguments
             .first()
             .zip(owner.hole())
@@ -95,13 +107,16 @@ impl<'a> Machine<'a> {
         {
             self.forget(first, &cause);
         }
-        match (member, &owner.is) {
-            (Some(_), _) => self.call_method(&owner, &key, arguments, &site),
+        let follow = |this: &mut Self| match (member, &owner.is) {
+            (Some(_), _) => this.call_method(&owner, &key, arguments, &site),
             (None, Is::External(path)) if &**path == "global.require" => {
-                self.require(arguments.first(), &site)
+                this.require(arguments.first(), &site)
             }
-            (None, _) => self.call(&owner, Js::default(), arguments, &site),
-        }
+            (None, _) => this.call(&owner, Js::default(), arguments, &site),
+        };
+        let Some(gap) = gap else { return follow(self) };
+        let result = self.depending_on(&gap, follow);
+        self.either(result, gap.clone(), &gap.cause())
     }
 
     pub(super) fn call_method(
@@ -122,6 +137,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn call(&mut self, callee: &Js, this: Js, arguments: Vec<Js>, site: &Span) -> Js {
         match (&callee.is, self.object(callee).map(|object| &object.shape)) {
+            (Is::Undefined | Is::Null, _) => Js::default(),
             (_, Some(Shape::Function(closure))) => self.invoke(*closure, this, arguments),
             (Is::External(path), _) => self
                 .library_function(path, &arguments, site)

@@ -114,7 +114,7 @@ impl<'a> Machine<'a> {
 
     pub(super) fn new_expression(&mut self, it: &'a NewExpression<'a>, scope: ScopeId) -> Js {
         let (class, arguments) =
-            (self.eval(&it.callee, scope), self.arguments(&it.arguments, scope));
+            (self.eval(&it.callee, scope), self.padded_arguments(&it.arguments, scope));
         let site = self.span(scope, oxc_span::Span::new(it.span.start, it.callee.span().end));
         let Some(id) = class.as_object().filter(|_| self.definition(&class).is_some()) else {
             return self.library_constructor(&class, &arguments, &site);

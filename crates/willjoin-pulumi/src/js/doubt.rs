@@ -180,7 +180,9 @@ impl Machine<'_> {
     /// After code that is not followed may have changed an object.
     pub(super) fn forget(&mut self, value: &Js, cause: &Arc<Hole>) {
         let Some(id) = value.as_object() else { return };
-        for (key, old) in self.objects[id.0].entries.clone() {
+        for (key, old) in
+            self.objects[id.0].entries.clone().into_iter().filter(|(key, _)| key.known().is_some())
+        {
             let unknown = self.either(old, Is::Unknown(unsure(cause)).into(), cause);
             self.write(Cell::Entry(id, key), unknown);
         }

@@ -18,8 +18,8 @@ pub fn part_of(whole: &Hole, key: &str) -> Hole {
     } else {
         format!("{}.{key}", whole.name)
     };
-    let filled =
-        whole.kind == HoleKind::Computed && ["id", "arn", "name", "endpoint", "urn"].contains(&key);
+    let filled = whole.kind == HoleKind::Computed
+        && ["id", "arn", "name", "endpoint", "urn", "value", "imageId"].contains(&key);
     Hole { name, filled, ..whole.clone() }
 }
 
@@ -95,7 +95,7 @@ impl Machine<'_> {
                 if name.pieces().next().is_some_and(|piece| !piece.is_known())
                     && name.pieces().count() == 1
                 {
-                    self.objects[id.0].gap.get_or_insert_with(|| unsure(&key.cause()));
+                    self.forget(owner, &key.cause());
                 }
                 self.write(Cell::Entry(id, name), value);
             }

@@ -130,6 +130,15 @@ impl Survey {
         id: Option<ResourceId>,
         reference: &Value,
     ) {
+        if group.kind == GroupKind::Managed
+            && (id.is_some() || matches!(reference.kind, Kind::Map(_, None)))
+        {
+            group.settings.push(Setting {
+                name: "template",
+                span: group.declared.clone(),
+                text: Text::default(),
+            });
+        }
         let Some(id) = id else {
             let unknown = "its launch template is not among the resources that are seen";
             group.user_data =
@@ -146,11 +155,6 @@ impl Survey {
             group.image_name = name;
         }
         if group.kind == GroupKind::Managed {
-            group.settings.push(Setting {
-                name: "template",
-                span: group.declared.clone(),
-                text: Text::default(),
-            });
             group.settings.extend(settings(&resource.inputs, &TEMPLATE_FIELDS, group));
         }
         let (given, text) = self.user_data_of(id);

@@ -57,7 +57,7 @@ fn describe(stack: &Stack, value: &Value) -> Option<String> {
     let is_data = |kind: HoleKind| kind == HoleKind::Computed;
     let plain = match &value.kind {
         Kind::String(text) if value.wrapper == Some(Wrapper::Output) => {
-            return Some(match (text.known(), &value.from[..]) {
+            return Some(match (text.known(), &value.sources()[..]) {
                 (None, [source]) => format!(
                     "`{}`, an Output<string> of {}",
                     text.quote().replace(['«', '»'], ""),

@@ -80,9 +80,6 @@ impl Machine<'_> {
         let id = owner.as_object()?;
         if name == "push" {
             arguments.iter().for_each(|item| self.write(Cell::Items(id), item.clone()));
-            self.objects[id.0].gap = self.objects[id.0].gap.take().or_else(|| {
-                arguments.iter().filter_map(Js::hole).find(|hole| hole.name.ends_with(".*"))
-            });
             return Some(Js::unfollowed("a length"));
         }
         let (items, gap) = self.items_of(owner);

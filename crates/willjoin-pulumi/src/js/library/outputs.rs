@@ -122,11 +122,9 @@ impl Machine<'_> {
             "mergeOptions" => {
                 let merged = self.plain(Vec::new(), None);
                 arguments.iter().for_each(|options| self.copy_entries(&merged, options));
-                let lists = arguments
-                    .iter()
-                    .map(|options| self.get(options, &"dependsOn".into()))
-                    .collect();
-                let lists = self.array(lists, None);
+                let lists = arguments.iter().map(|options| self.get(options, &"dependsOn".into()));
+                let lists: Vec<Js> = lists.filter(|list| !list.is_undefined()).collect();
+                let lists = if lists.len() > 1 { self.array(lists, None) } else { nth(&lists, 0) };
                 self.set(&merged, &"dependsOn".into(), lists);
                 ["provider", "providers"].into_iter().for_each(|key| {
                     self.set(&merged, &key.into(), Js::unfollowed("merged providers"))

@@ -5,13 +5,9 @@ use willjoin_model::{Hole, HoleKind, Span, limits};
 use super::nth;
 use crate::js::Machine;
 use crate::js::heap::{Body, Is, Js, Shape, source_names};
-use crate::kinds;
+use crate::kinds::{self, PLAIN_PROVIDERS, is_custom};
 use crate::stack::{Resource, ResourceId};
 use crate::value::{Kind, Value};
-
-/// The packages whose classes, but for Kubernetes' charts and manifests, are no components.
-const PLAIN_PROVIDERS: [&str; 9] =
-    ["aws", "aws-native", "cloudinit", "command", "kubernetes", "null", "random", "time", "tls"];
 
 /// A package of resources, and the way to something in it.
 pub fn package_of(path: &str) -> Option<(&str, &str)> {
@@ -32,15 +28,6 @@ fn type_token(package: &str, way: &str) -> String {
         }
         _ => format!("{package}:{module}:{class}"),
     }
-}
-
-fn is_custom(kind: &str) -> bool {
-    let is_kubernetes_component = [":Chart", ":ConfigFile", ":ConfigGroup", ":Directory"]
-        .iter()
-        .any(|end| kind.ends_with(end));
-    kind.starts_with(kinds::PROVIDERS)
-        || (PLAIN_PROVIDERS.contains(&kind.split(':').next().unwrap_or_default())
-            && !is_kubernetes_component)
 }
 
 impl Machine<'_> {
