@@ -83,7 +83,7 @@ impl Value {
     pub fn try_parse(text: &Text) -> Result<Self, tree::SyntaxError> {
         // Aliases can make a small text stand for a huge tree.
         let mut nodes_left = text.len() * 4 + 1000;
-        Ok(tree::parse_yaml(text)?
+        Ok(tree::parse_yaml(&with_whole_characters(text))?
             .first()
             .map(|node| Self::of_node(node, &mut nodes_left, 0))
             .unwrap_or_default())
@@ -261,4 +261,26 @@ impl Value {
         });
         is_opaque
     }
+}
+
+/// JSON may write a character as two escaped surrogates, which is the one thing in it that YAML does not take.
+fn with_whole_characters(text: &Text) -> Text {
+    let (shape, mut parts, mut done) = (text.shape(), Vec::new(), 0);
+    let unit =
+        |at: usize| u16::from_str_radix(shape.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    for (at, _) in shape
+        .match_indices("\\u")
+        .filter(|_| shape.trim_start_matches('\u{feff}').trim_start().starts_with(['{', '[']))
+    {
+        let pair = unit(at)
+            .zip(unit(at + 6))
+            .and_then(|pair| String::from_utf16(&<[u16; 2]>::from(pair)).ok());
+        if let Some(character) =
+            pair.filter(|pair| pair.chars().count() == 1 && !shape[..at].ends_with('\\'))
+        {
+            parts.extend([text.slice(done..at), text.slice(at..at + 12).rewritten(&character)]);
+            done = at + 12;
+        }
+    }
+    parts.into_iter().chain([text.slice(done..text.len())]).collect()
 }

@@ -56,12 +56,12 @@ enum Size { Small, Large }"#;
             "import './index';\nconst own = 'two';\nexport { own as second };",
         ),
         ("infra/src/deep/third.ts", "export const third: string = 'three' as const;"),
-        ("infra/data.json", "{\n\t\"fourth\": \"four\"\n}"),
+        ("infra/data.json", "{\n\t\"fourth\": \"four\\ud83d\\ude00\"\n}"),
         ("infra/src/fifth.js", "module.exports = 'five';"),
         ("infra/sixth.txt", "six"),
     ]);
     for path in [".", "infra/Pulumi.yaml", "infra/src/lib/second.ts"] {
-        assert_eq!(user_data(&project, &["--root", ".", path]), "one two three four five 1 six");
+        assert_eq!(user_data(&project, &["--root", ".", path]), "one two three four😀 five 1 six");
     }
 }
 
