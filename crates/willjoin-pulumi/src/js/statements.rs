@@ -346,10 +346,17 @@ impl<'a> Machine<'a> {
 
     fn attempt(&mut self, attempt: &'a TryStatement<'a>, scope: ScopeId) -> Exits {
         let (inner, absent_before) = (self.scope_in(scope, false), self.outcome.absent_files.len());
-        let mut exits = self.block(&attempt.block.body, inner);
+        let error = Js::unfollowed("an exception");
+        let body = |this: &mut Self| this.block(&attempt.block.body, inner);
+        // With a handler, the program goes on from wherever in the block it is thrown out.
+        let mut exits = if attempt.handler.is_some() {
+            self.in_doubt(&error.cause(), None, body)
+        } else {
+            body(self)
+        };
         if let Some(handler) = &attempt.handler {
             self.outcome.absent_files.truncate(absent_before);
-            let (error, inner) = (Js::unfollowed("an exception"), self.scope_in(scope, false));
+            let inner = self.scope_in(scope, false);
             handler
                 .param
                 .iter()
