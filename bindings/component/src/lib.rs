@@ -61,6 +61,10 @@ impl wit::GuestReport for Report {
         self.node_groups.iter().map(records::node_group).collect()
     }
 
+    fn ignored(&self) -> Vec<wit::IgnoredFinding> {
+        self.ignored.iter().map(records::ignored).collect()
+    }
+
     fn modules(&self) -> Vec<wit::ModuleUse> {
         self.modules.iter().map(records::module_use).collect()
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use willjoin_core::{
-    Finding, GroupSummary, InputError, Location, ModuleUse, Piece, Related, RenderedGroup,
+    Finding, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece, Related, RenderedGroup,
     RenderedPart, Rule,
 };
 
@@ -47,7 +47,18 @@ pub fn finding(finding: &Finding) -> wit::Finding {
         location: finding.location.as_ref().map(location),
         label: finding.label.clone(),
         related: finding.related.iter().map(related).collect(),
+        fingerprint: finding.fingerprint.clone(),
         resource: finding.resource.clone(),
+    }
+}
+
+pub fn ignored(ignored: &Ignored) -> wit::IgnoredFinding {
+    wit::IgnoredFinding {
+        rule: ignored.rule.to_owned(),
+        by: word(ignored.by),
+        reason: ignored.reason.clone(),
+        project: ignored.project.clone(),
+        location: ignored.location.as_ref().map(location),
     }
 }
 

@@ -15,6 +15,12 @@ pub struct Options {
     pub(crate) paths: Option<Vec<String>>,
     /// For files in memory: whether an absent file is absent from the project. Default: false.
     pub(crate) complete: Option<bool>,
+    /// The config for all projects. By default each has the nearest willjoin.toml at or above it.
+    config: Option<String>,
+    /// Read no willjoin.toml.
+    ignore_config: Option<bool>,
+    /// A baseline, in place of any that a willjoin.toml names.
+    baseline: Option<String>,
     /// Values of root variables. They win over `varFiles`.
     #[cfg_attr(feature = "typescript", ts(optional, type = "{ [name: string]: unknown }"))]
     vars: Option<BTreeMap<String, Value>>,
@@ -91,6 +97,13 @@ impl Options {
         if let Some(version) = &self.kubernetes_version {
             options.kubernetes_version(version).map_err(refusal)?;
         }
+        if let Some(config) = &self.config {
+            options.config(config);
+        }
+        if let Some(baseline) = &self.baseline {
+            options.baseline(baseline);
+        }
+        options.ignore_config(self.ignore_config.unwrap_or(false));
         options.ignore_tofu_files(self.ignore_tofu_files.unwrap_or(false));
         Ok(options)
     }

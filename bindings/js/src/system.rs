@@ -1,5 +1,7 @@
 //! The disk, environment and terminal, as `npm/willjoin/src/system.ts` lends them.
 
+use std::ffi::OsString;
+
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 use willjoin::{GitIgnores, Host};
 use willjoin_core::{Entry, EntryKind, FileError, Files};
@@ -27,6 +29,13 @@ extern "C" {
     fn print(this: &System, text: &str);
     #[wasm_bindgen(method, js_name = printError)]
     fn print_error(this: &System, text: &str);
+    #[wasm_bindgen(method, catch)]
+    fn write(this: &System, path: &str, text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
+    fn capture(this: &System, command: Vec<String>, unset: Vec<String>)
+    -> Result<Vec<u8>, JsValue>;
+    #[wasm_bindgen(method, js_name = handOver)]
+    fn hand_over(this: &System, command: Vec<String>);
 }
 
 pub struct JsHost {
@@ -101,5 +110,31 @@ impl Host for JsHost {
 
     fn print_error(&self, text: &str) {
         self.system.print_error(text);
+    }
+
+    fn write(&self, path: &str, text: &str) -> Result<(), String> {
+        self.system.write(path, text).map_err(|error| file_error(error).to_string())
+    }
+
+    fn capture(
+        &self,
+        program: &OsString,
+        arguments: &[String],
+        unset: &[&str],
+    ) -> Result<Vec<u8>, String> {
+        let command =
+            [program.to_string_lossy().into_owned()].into_iter().chain(arguments.iter().cloned());
+        let unset = unset.iter().map(|name| (*name).to_owned());
+        self.system
+            .capture(command.collect(), unset.collect())
+            .map_err(|error| file_error(error).to_string())
+    }
+
+    /// Node sets the exit status itself, once the program has ended.
+    fn hand_over(&self, program: &OsString, arguments: &[OsString]) -> Result<u8, String> {
+        let command =
+            [program].into_iter().chain(arguments).map(|word| word.to_string_lossy().into_owned());
+        self.system.hand_over(command.collect());
+        Ok(0)
     }
 }

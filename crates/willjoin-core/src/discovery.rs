@@ -1,6 +1,7 @@
 //! Finds the projects under the paths that the user names.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use willjoin_model::{EntryKind, Files, Remark, path};
@@ -8,6 +9,7 @@ use willjoin_pulumi::PROJECT_FILES;
 use willjoin_terraform::{Loader, Plan, is_configuration_file};
 
 use crate::Options;
+use crate::config::{Config, Configs};
 
 /// The path under which a host offers standard input.
 const STANDARD_INPUT: &str = "-";
@@ -17,6 +19,7 @@ pub struct Workspace<'a> {
     pub options: &'a Options,
     pub loader: Loader<'a>,
     pub inputs: Vec<Input>,
+    configs: Configs,
     pub plan: Option<Arc<Plan>>,
     /// Manifests that a Terraform project has read, and so has filled in better than they stand.
     pub applied: BTreeSet<String>,
@@ -36,6 +39,15 @@ pub enum Input {
     Named(String),
 }
 
+impl Input {
+    pub fn folder(&self) -> String {
+        match self {
+            Self::Terraform { folder, .. } => folder.clone(),
+            Self::Pulumi { file, .. } | Self::Found(file) | Self::Named(file) => path::parent(file),
+        }
+    }
+}
+
 impl<'a> Workspace<'a> {
     pub fn discover(files: &'a dyn Files, paths: &[impl AsRef<str>], options: &'a Options) -> Self {
         let loader = Loader::new(files, !options.ignore_tofu_files);
@@ -44,6 +56,7 @@ impl<'a> Workspace<'a> {
             options,
             loader,
             inputs: Vec::new(),
+            configs: Configs::default(),
             plan: None,
             applied: BTreeSet::new(),
             errors: Vec::new(),
@@ -57,7 +70,16 @@ impl<'a> Workspace<'a> {
             }
             match files.kind(&start) {
                 Some(EntryKind::Folder) => {
+                    let found_before = folders.len() + workspace.inputs.len();
                     workspace.walk(&start, &mut seen, &mut folders);
+                    if options.is_one_project
+                        && folders.len() + workspace.inputs.len() == found_before
+                    {
+                        workspace.errors.push(Remark::new(
+                            format!("{start} holds no Terraform files and no Pulumi.yaml"),
+                            None,
+                        ));
+                    }
                 }
                 Some(_) if is_configuration_file(path::file_name(&start)) => {
                     folders.insert(path::parent(&start), path::parent(&start));
@@ -88,6 +110,18 @@ impl<'a> Workspace<'a> {
             _ => later == earlier,
         });
         workspace
+    }
+
+    pub fn config_of(&mut self, input: &Input) -> Result<Rc<Config>, Remark> {
+        self.config_at(&input.folder())
+    }
+
+    fn config_at(&mut self, folder: &str) -> Result<Rc<Config>, Remark> {
+        if self.options.ignores_config {
+            Ok(Rc::default())
+        } else {
+            self.configs.find(self.files, folder, self.options.config.as_deref())
+        }
     }
 
     /// The Pulumi.yaml in the file's folder, or in the nearest one above.
@@ -124,9 +158,20 @@ impl<'a> Workspace<'a> {
             let has_source = entries.iter().any(|entry| {
                 is_configuration_file(&entry.name) || PROJECT_FILES.contains(&&*entry.name)
             });
+            // A config that cannot be read is reported even where it has no project.
+            let config = self
+                .config_at(&folder)
+                .map_err(|error| self.errors.push(error))
+                .unwrap_or_default();
             for entry in entries {
                 let path = path::join(&folder, &entry.name);
+                let is_project_file =
+                    is_configuration_file(&entry.name) || PROJECT_FILES.contains(&&*entry.name);
                 match entry.kind {
+                    _ if self.options.is_one_project && !is_project_file => {}
+                    // A project that the user names is checked, whatever the config says of searches.
+                    _ if (folder != start || !is_project_file)
+                        && config.excludes(self.files, &path) => {}
                     EntryKind::Folder
                         if entry.name.starts_with('.') || entry.name == "node_modules" => {}
                     EntryKind::Folder => {

@@ -9,6 +9,8 @@ use crate::report::{Finding, Outcome, Related, Severity};
 pub struct Draft {
     pub rule: &'static str,
     severity: Severity,
+    /// From willjoin.toml. It holds whatever is assumed.
+    pub level: Option<Severity>,
     pub outcome: Option<Outcome>,
     message: String,
     help: String,
@@ -25,6 +27,7 @@ impl Draft {
         Self {
             rule: "",
             severity,
+            level: None,
             outcome,
             message,
             help,
@@ -115,7 +118,12 @@ impl Draft {
     }
 
     pub fn severity(&self) -> Severity {
-        if self.assumes.is_empty() { self.severity } else { self.severity.min(Severity::Warning) }
+        let own = if self.assumes.is_empty() {
+            self.severity
+        } else {
+            self.severity.min(Severity::Warning)
+        };
+        self.level.unwrap_or(own)
     }
 
     pub fn is_same_cause(&self, other: &Draft) -> bool {
@@ -154,6 +162,7 @@ impl Draft {
             project: project.to_owned(),
             node_groups: self.groups,
             label: self.label,
+            fingerprint: String::new(),
         }
     }
 }

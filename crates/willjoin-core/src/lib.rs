@@ -18,9 +18,14 @@
 
 #![warn(missing_docs)]
 
+mod baseline;
 mod check;
+mod comments;
+mod config;
 mod discovery;
 mod finding;
+mod formats;
+mod ledger;
 mod location;
 mod manifests;
 mod node;
@@ -29,16 +34,22 @@ mod raw;
 mod reading;
 mod render;
 mod report;
+mod repository;
 mod rules;
 mod text_report;
+mod watched;
 
 pub use check::check;
+/// For the build, which writes its JSON Schema.
+#[cfg(feature = "schemas")]
+#[doc(hidden)]
+pub use config::ConfigFile;
 pub use location::Location;
 pub use options::{OptionError, Options};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
 pub use report::{
-    Finding, GroupSummary, InputError, Outcome, Related, Report, SCHEMA, Severity, Unchecked,
-    Verdict,
+    Finding, GroupSummary, Ignored, IgnoredBy, InputError, Outcome, Related, Report, SCHEMA,
+    Severity, Unchecked, Verdict,
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
 pub use text_report::{TextStyle, printable};

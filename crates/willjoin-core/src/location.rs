@@ -8,7 +8,7 @@ use willjoin_model::Span;
 
 /// A range in a file. Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Location {
     /// Relative to the working directory.

@@ -5,6 +5,8 @@ use std::fmt;
 use willjoin_model::{KubernetesVersion, Os};
 use willjoin_terraform::{Settings, VariableArgument};
 
+use crate::config::Config;
+
 /// Settings for [`check`](crate::check) and [`render`](crate::render). Paths are relative to the working directory.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -13,6 +15,12 @@ pub struct Options {
     pub(crate) ignore_tofu_files: bool,
     pub(crate) plan: Option<String>,
     pub(crate) stack: Option<String>,
+    pub(crate) config: Option<String>,
+    pub(crate) ignores_config: bool,
+    baseline: Option<String>,
+    ignores_baselines: bool,
+    pub(crate) is_one_project: bool,
+    pub(crate) changed: Option<Vec<String>>,
     pub(crate) os: Option<Os>,
     pub(crate) kind: Option<UserDataKind>,
     pub(crate) kubernetes_version: Option<KubernetesVersion>,
@@ -91,6 +99,55 @@ impl Options {
     /// Names a plan, in JSON, whose values fill the holes in the one Terraform project that is checked.
     pub fn plan(&mut self, path: impl Into<String>) -> &mut Self {
         self.plan = Some(path.into());
+        self
+    }
+
+    /// Names the willjoin.toml for all projects. By default each has the nearest one at or above its folder.
+    pub fn config(&mut self, path: impl Into<String>) -> &mut Self {
+        self.config = Some(path.into());
+        self
+    }
+
+    /// Reads no willjoin.toml.
+    pub fn ignore_config(&mut self, ignore: bool) -> &mut Self {
+        self.ignores_config = ignore;
+        self
+    }
+
+    /// Names a baseline, in place of any that a willjoin.toml names.
+    pub fn baseline(&mut self, path: impl Into<String>) -> &mut Self {
+        self.baseline = Some(path.into());
+        self
+    }
+
+    /// Reports the findings that a baseline holds too.
+    pub fn ignore_baselines(&mut self, ignore: bool) -> &mut Self {
+        self.ignores_baselines = ignore;
+        self
+    }
+
+    pub(crate) fn baseline_of(&self, config: &Config) -> Option<String> {
+        self.baseline.clone().or_else(|| config.baseline()).filter(|_| !self.ignores_baselines)
+    }
+
+    /// Takes each folder for one project, and searches no folder below it. It is an error if it is none.
+    pub fn one_project(&mut self, is_one: bool) -> &mut Self {
+        self.is_one_project = is_one;
+        self
+    }
+
+    /// Says that Terraform gets no variables but those given here, so that a default is certain.
+    pub fn variables_are_final(&mut self, are_final: bool) -> &mut Self {
+        self.terraform.variables_are_final = are_final;
+        self
+    }
+
+    /// Leaves out of a check the projects that read none of these files.
+    pub fn only_readers_of(
+        &mut self,
+        paths: impl IntoIterator<Item = impl Into<String>>,
+    ) -> &mut Self {
+        self.changed = Some(paths.into_iter().map(Into::into).collect());
         self
     }
 

@@ -1,12 +1,14 @@
 //! Has the right front end read each input, told by its content.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, limits, path};
-use willjoin_terraform::{Plan, RootModule};
+use willjoin_terraform::{Plan, RootModule, Settings, VariableArgument};
 
+use crate::config::Config;
 use crate::discovery::{Input, Workspace};
-use crate::{manifests, raw};
+use crate::{manifests, raw, repository};
 
 /// Enough of a file's start to tell a plan by.
 const SAMPLE_BYTES: usize = 4096;
@@ -14,7 +16,14 @@ const SAMPLE_BYTES: usize = 4096;
 /// A project, and the means to read it again with less assumed.
 pub struct Reading {
     pub project: Project,
+    pub config: Rc<Config>,
     source: Option<Source>,
+}
+
+impl Reading {
+    fn of(project: Project, source: Option<Source>) -> Self {
+        Self { project, config: Rc::default(), source }
+    }
 }
 
 enum Source {
@@ -35,49 +44,80 @@ enum Content {
 
 impl Workspace<'_> {
     pub fn read(&mut self, input: &Input) -> Reading {
+        let mut reading = match self.config_of(input) {
+            Ok(config) => Reading { config: config.clone(), ..self.read_with(input, &config) },
+            Err(error) => Reading::of(
+                Project { path: input.folder(), errors: vec![error], ..Project::default() },
+                None,
+            ),
+        };
+        reading.project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
+        reading
+    }
+
+    /// What the user's own command gives wins over the config.
+    fn terraform_settings(&self, folder: &str, start: &str, config: &Config) -> Settings {
+        let mut settings = self.options.terraform.clone();
+        (settings.readable, settings.plan) = (self.readable_from(folder, start), self.plan.clone());
+        let has_own_files =
+            settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
+        if let Some(own) = config
+            .project(self.files, folder)
+            .filter(|_| !settings.variables_are_final && self.plan.is_none())
+        {
+            let files = own
+                .var_files
+                .iter()
+                .filter(|_| !has_own_files)
+                .map(|file| VariableArgument::File(path::join(folder, file)));
+            settings.variables.splice(0..0, files);
+            let is_chosen = settings.environment.contains_key("TF_WORKSPACE");
+            settings.workspace =
+                settings.workspace.or_else(|| own.workspace.clone().filter(|_| !is_chosen));
+        }
+        settings
+    }
+
+    fn read_with(&mut self, input: &Input, config: &Config) -> Reading {
         let (path, result) = match input {
             Input::Terraform { folder, start } => {
-                let mut settings = self.options.terraform.clone();
-                (settings.readable, settings.plan) =
-                    (self.readable_from(folder, start), self.plan.clone());
+                let settings = self.terraform_settings(folder, start, config);
                 match RootModule::load(&mut self.loader, folder, &settings) {
                     Ok(root) => {
-                        return Reading {
-                            project: self.survey(&root, Vec::new()),
-                            source: Some(Source::Terraform(root)),
-                        };
+                        return Reading::of(
+                            self.survey(&root, Vec::new()),
+                            Some(Source::Terraform(root)),
+                        );
                     }
                     Err(errors) => (folder, Err(errors)),
                 }
             }
             Input::Pulumi { file, start } => {
-                let readable = self.readable_from(&path::parent(file), start);
-                let settings = willjoin_pulumi::Settings {
-                    readable,
-                    stack: self.options.stack.clone(),
-                    withholds_defaults: false,
-                };
+                let readable = self.readable_from(&input.folder(), start);
+                let stack = self
+                    .options
+                    .stack
+                    .clone()
+                    .or_else(|| config.project(self.files, &input.folder())?.stack.clone());
+                let settings =
+                    willjoin_pulumi::Settings { readable, stack, withholds_defaults: false };
                 let (project, assumes) = self.read_program(file, &settings);
-                return Reading {
+                return Reading::of(
                     project,
-                    source: assumes.map(|assumes| Source::Pulumi {
-                        file: file.clone(),
-                        settings,
-                        assumes,
-                    }),
-                };
+                    assumes.map(|assumes| Source::Pulumi { file: file.clone(), settings, assumes }),
+                );
             }
             Input::Found(path) => (path, self.read_file(path, false).map_err(|error| vec![error])),
             Input::Named(path) => (path, self.read_file(path, true).map_err(|error| vec![error])),
         };
-        Reading {
-            project: result.unwrap_or_else(|errors| Project {
+        Reading::of(
+            result.unwrap_or_else(|errors| Project {
                 path: path.clone(),
                 errors,
                 ..Project::default()
             }),
-            source: None,
-        }
+            None,
+        )
     }
 
     fn read_program(
@@ -201,16 +241,10 @@ impl Workspace<'_> {
 
     /// The repository that holds the folder, or else the working directory and the path that the user named.
     fn readable_from(&self, folder: &str, start: &str) -> Vec<String> {
-        let real = self.files.real_path(folder);
-        let mut ancestors = std::iter::successors(Some(real), |folder| {
-            Some(path::parent(folder)).filter(|parent| parent != folder)
-        });
-        let repository =
-            || ancestors.find(|folder| self.files.kind(&path::join(folder, ".git")).is_some());
         self.options
             .root
             .clone()
-            .or_else(repository)
+            .or_else(|| repository::around(self.files, folder))
             .map_or_else(|| vec![".".to_owned(), start.to_owned()], |root| vec![root])
     }
 

@@ -12,7 +12,7 @@ use crate::report::{InputError, SCHEMA, from_remarks};
 
 /// The user data of every node group.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rendering {
     /// Always [`SCHEMA`].
@@ -27,7 +27,7 @@ pub struct Rendering {
 
 /// How much of a group's user data the files show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum UserDataState {
@@ -43,7 +43,7 @@ pub enum UserDataState {
 
 /// One group's user data.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RenderedGroup {
     /// The project's folder.
@@ -66,7 +66,7 @@ pub struct RenderedGroup {
 
 /// What a piece of user data is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum PieceKind {
@@ -80,7 +80,7 @@ pub enum PieceKind {
 
 /// A stretch of user data with one origin.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Piece {
     /// What it is.
@@ -93,7 +93,7 @@ pub struct Piece {
 
 /// One part of a group's user data.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct RenderedPart {
     /// Its `Content-Type` header.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use willjoin_model::{GroupKind, ModuleUse, Os, Remark};
 
 use crate::location::{Location, Snippets};
@@ -13,16 +13,18 @@ pub const SCHEMA: u32 = 1;
 
 /// All that a check found, and all that it could not look at.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Report {
     /// Always [`SCHEMA`].
     pub schema: u32,
     /// Worst first, then in file order.
     pub findings: Vec<Finding>,
+    /// The findings that a comment or a baseline accounts for.
+    pub ignored: Vec<Ignored>,
     /// Every node group that was found.
     pub node_groups: Vec<GroupSummary>,
-    /// The calls of terraform-aws-modules/eks, and the release that each was checked against.
+    /// The uses of terraform-aws-modules/eks and @pulumi/eks, and the release that each was checked against.
     pub modules: Vec<ModuleUse>,
     /// What was not checked, and why.
     pub unchecked: Vec<Unchecked>,
@@ -32,11 +34,14 @@ pub struct Report {
     pub missing_files: Vec<String>,
     #[serde(skip)]
     pub(crate) snippets: Snippets,
+    /// Each location's path, as a code host knows it.
+    #[serde(skip)]
+    pub(crate) paths_from_top: BTreeMap<String, String>,
 }
 
 /// How sure and how bad a finding is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
@@ -50,7 +55,7 @@ pub enum Severity {
 
 /// What a fault leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {
@@ -68,7 +73,7 @@ pub enum Outcome {
 
 /// One cause, however many node groups share it.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Finding {
     /// The id of the rule.
@@ -93,15 +98,17 @@ pub struct Finding {
     pub label: Option<String>,
     /// Other places that play a part.
     pub related: Vec<Related>,
+    /// Stays the same when lines move, and wherever in the repository the check is run.
+    pub fingerprint: String,
     /// The URN of the Pulumi resource at fault, if the input is resource data and not source.
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[cfg_attr(feature = "typescript", ts(optional))]
+    #[cfg_attr(feature = "schemas", ts(optional))]
     pub resource: Option<String>,
 }
 
 /// A place that plays a part in a finding.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Related {
     /// The part that it plays.
@@ -112,7 +119,7 @@ pub struct Related {
 
 /// What the findings mean for a node group. None says that a node will join: that takes more than files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -128,7 +135,7 @@ pub enum Verdict {
 
 /// A node group and its verdict.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct GroupSummary {
     /// The project's folder.
@@ -145,7 +152,7 @@ pub struct GroupSummary {
     pub own_image: Option<bool>,
     /// Such as `1.33`.
     pub kubernetes_version: Option<String>,
-    /// The image's id, name filter, SSM path or type.
+    /// The image's id, name filter, SSM path or type. `eks-optimized` is the one of AWS's that a module looks up.
     pub image: Option<String>,
     /// The content type of each MIME part of its user data.
     pub part_types: Vec<String>,
@@ -161,9 +168,38 @@ pub struct GroupSummary {
     pub location: Option<Location>,
 }
 
+/// A finding that is left out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Ignored {
+    /// The id of its rule.
+    pub rule: &'static str,
+    /// What accounts for it.
+    pub by: IgnoredBy,
+    /// The rest of the comment.
+    pub reason: Option<String>,
+    /// The project's folder.
+    pub project: String,
+    /// Where the finding is.
+    pub location: Option<Location>,
+}
+
+/// What accounts for a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum IgnoredBy {
+    /// `willjoin: ignore[RULE]`.
+    Comment,
+    /// A baseline file.
+    Baseline,
+}
+
 /// Something that was not checked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Unchecked {
     /// What it is, and why.
@@ -174,7 +210,7 @@ pub struct Unchecked {
 
 /// A file that cannot be read or parsed, or a limit that was passed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct InputError {
     /// The file and the cause.

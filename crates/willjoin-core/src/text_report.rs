@@ -208,7 +208,16 @@ impl Report {
         } else {
             " The check is incomplete: some input could not be read."
         };
-        format!("{groups}. {}, {}.{incomplete}", of(Severity::Error), of(Severity::Warning))
+        let ignored = if self.ignored.is_empty() {
+            String::new()
+        } else {
+            format!(", {} ignored", self.ignored.len())
+        };
+        format!(
+            "{groups}. {}, {}{ignored}.{incomplete}",
+            of(Severity::Error),
+            of(Severity::Warning)
+        )
     }
 }
 

@@ -28,9 +28,9 @@ pub use node_group::{
     WINDOWS_BOOTSTRAP, is_eks_user_data,
 };
 pub use project::{
-    BugEffect, Explanation, Fault, FaultKind, Label, Manifest, ModuleUse, Project, Remark,
+    BugEffect, Explanation, Fault, FaultKind, Flow, Label, Manifest, ModuleUse, Project, Remark,
     UserDataInput,
 };
-pub use source::{Mention, Position, SourceFile, Span};
+pub use source::{DIRECTIVE, Mention, Position, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
 pub use version::Version;

@@ -10,7 +10,7 @@ use crate::{Label, Span, Text};
 pub const WINDOWS_BOOTSTRAP: &str = r#"& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1""#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum GroupKind {
@@ -30,7 +30,7 @@ impl fmt::Display for GroupKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Os {
@@ -153,6 +153,8 @@ pub struct NodeGroup {
     pub image: Image,
     /// The image's id, name filter, SSM path or type.
     pub image_name: Option<Text>,
+    /// As willjoin.toml says.
+    pub image_joins_by_itself: Option<bool>,
     pub os: Os,
     /// Where the OS shows.
     pub os_site: Option<Span>,
@@ -192,6 +194,7 @@ impl NodeGroup {
             declared,
             image: Image::Unknown,
             image_name: None,
+            image_joins_by_itself: None,
             os: Os::Unknown,
             os_site: None,
             os_is_default: false,
@@ -220,6 +223,10 @@ impl NodeGroup {
     /// Whether EKS merges its own bootstrap into the user data.
     pub fn is_merged(&self) -> bool {
         self.kind == GroupKind::Managed && matches!(self.image, Image::Eks)
+    }
+
+    pub fn holds_text_from(&self, span: &Span) -> bool {
+        matches!(&self.user_data, UserData::Given(text) if text.origins().iter().any(|origin| origin.overlaps(span)))
     }
 
     pub fn setting(&self, name: &str) -> Option<&Setting> {

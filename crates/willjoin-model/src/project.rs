@@ -20,8 +20,26 @@ pub struct Project {
     pub errors: Vec<Remark>,
     /// Source text that holds a sensitive value, and so must not be shown.
     pub secrets: Vec<Span>,
+    /// Only those in files that have a comment for willjoin.
+    pub flows: Vec<Flow>,
     /// Rules name things as Terraform does. These are the project's own words for such phrases.
     pub vocabulary: &'static [(&'static str, &'static str)],
+}
+
+/// Text that passes through an attribute or a variable, which a comment there then covers.
+#[derive(Debug)]
+pub struct Flow {
+    pub through: Span,
+    pub origins: Vec<Span>,
+}
+
+impl Flow {
+    pub fn new<'t>(through: &Span, texts: impl IntoIterator<Item = &'t Text>) -> Self {
+        Self {
+            through: through.clone(),
+            origins: texts.into_iter().flat_map(Text::origins).collect(),
+        }
+    }
 }
 
 /// A Kubernetes manifest that a resource applies, as YAML or JSON.
@@ -178,6 +196,8 @@ pub enum FaultKind {
     },
     /// A script that the user data writes through an unquoted here-document, and runs after the bootstrap.
     WrappedScript(Text),
+    /// A comment that names this rule, and covers none of its findings.
+    UnusedIgnore(&'static str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -189,7 +209,7 @@ pub enum BugEffect {
 
 /// A call of a module, or a package, that willjoin has a built-in model of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct ModuleUse {
     pub project: String,

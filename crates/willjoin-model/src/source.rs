@@ -5,6 +5,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+/// What a comment for willjoin starts with.
+pub const DIRECTIVE: &str = "willjoin:";
+
 /// A file that was read, under its path relative to the working directory.
 pub struct SourceFile {
     pub path: String,
@@ -16,6 +19,7 @@ pub struct SourceFile {
     /// Set if this only stands in for a file, and has no text.
     pub mention: Option<Mention>,
     line_starts: OnceLock<Vec<usize>>,
+    has_directive: OnceLock<bool>,
 }
 
 /// A resource that is known from data about it, and not from its source.
@@ -43,6 +47,7 @@ impl SourceFile {
             quotable: true,
             mention: None,
             line_starts: OnceLock::new(),
+            has_directive: OnceLock::new(),
         })
     }
 
@@ -54,7 +59,12 @@ impl SourceFile {
             quotable: false,
             mention: None,
             line_starts: OnceLock::new(),
+            has_directive: OnceLock::new(),
         })
+    }
+
+    pub fn has_directive(&self) -> bool {
+        *self.has_directive.get_or_init(|| self.quotable && self.text.contains(DIRECTIVE))
     }
 
     pub fn position(&self, offset: usize) -> Position {
@@ -98,6 +108,7 @@ impl Span {
             quotable: false,
             mention: Some(mention),
             line_starts: OnceLock::new(),
+            has_directive: OnceLock::new(),
         };
         Self::new(&Arc::new(file), 0..0)
     }

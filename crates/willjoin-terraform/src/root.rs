@@ -16,6 +16,8 @@ pub struct Settings {
     pub variables: Vec<VariableArgument>,
     pub environment: BTreeMap<String, String>,
     pub workspace: Option<String>,
+    /// No other file will be given, so defaults are certain.
+    pub variables_are_final: bool,
     /// Folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
     pub plan: Option<Arc<Plan>>,

@@ -27,6 +27,8 @@ pub enum Command {
     Check(Check),
     /// Print the user data that each node group gets
     Render(Render),
+    /// Run a command of Terraform or OpenTofu, unless it would apply a node group that fails
+    Run(Run),
     /// List the rules
     Rules {
         #[arg(long, value_enum, default_value = "text")]
@@ -46,15 +48,51 @@ pub struct Check {
     #[arg(default_value = ".", value_name = "PATH")]
     pub paths: Vec<String>,
     #[arg(long, value_enum, default_value = "text")]
-    pub format: Format,
+    pub format: ReportFormat,
+    /// Also write the report to a file, such as sarif=willjoin.sarif
+    #[arg(long, value_name = "FORMAT=FILE")]
+    pub output: Vec<String>,
+    #[command(flatten)]
+    pub gate: Gate,
+    /// PATH is one project: search no folder below it, and read TF_CLI_ARGS as `terraform plan` does
+    #[arg(long, conflicts_with = "changed")]
+    pub project: bool,
+    /// The PATHs are changed files: check the projects below the working directory that read one
+    #[arg(long)]
+    pub changed: bool,
+    /// Leave out the findings that this file holds [default: the one that willjoin.toml names]
+    #[arg(long, value_name = "FILE", help_heading = "Baseline")]
+    pub baseline: Option<String>,
+    /// Leave none out
+    #[arg(long, conflicts_with = "baseline", help_heading = "Baseline")]
+    pub no_baseline: bool,
+    /// Write all findings to this file, and succeed
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "changed"], help_heading = "Baseline")]
+    pub write_baseline: Option<String>,
+    #[command(flatten)]
+    pub evaluation: Evaluation,
+}
+
+#[derive(Args)]
+pub struct Gate {
     /// The lowest severity that gives exit status 1
     #[arg(long, value_enum, default_value = "error", value_name = "SEVERITY")]
     pub fail_on: Threshold,
     /// Also fail if a node group is unchecked, or if none is found
     #[arg(long)]
     pub fail_on_unchecked: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
     #[command(flatten)]
-    pub evaluation: Evaluation,
+    pub gate: Gate,
+    /// Do not run the command, for a hook of a tool that does
+    #[arg(long)]
+    pub check_only: bool,
+    /// A command of terraform or tofu
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
 }
 
 #[derive(Args)]
@@ -77,6 +115,12 @@ pub struct Render {
 #[derive(Args)]
 #[command(next_help_heading = "Evaluation")]
 pub struct Evaluation {
+    /// The config for all projects [default: the nearest willjoin.toml at or above each]
+    #[arg(long, value_name = "FILE")]
+    config: Option<String>,
+    /// Read no willjoin.toml
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
     /// Give a root variable a value
     #[arg(long, value_name = "NAME=VALUE")]
     var: Vec<String>,
@@ -116,6 +160,15 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+    Gitlab,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum Threshold {
     Note,
     Warning,
@@ -142,16 +195,21 @@ pub fn portable(path: &str) -> String {
     if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
 }
 
+pub fn options_from(environment: Vec<(String, String)>) -> Options {
+    let mut options = Options::default();
+    for (name, value) in environment.into_iter().filter(|(name, _)| name.starts_with("TF_")) {
+        options.env(name, value);
+    }
+    options
+}
+
 impl Evaluation {
     pub fn options(
         &self,
         matches: &ArgMatches,
         environment: Vec<(String, String)>,
     ) -> Result<Options, String> {
-        let mut options = Options::default();
-        for (name, value) in environment.into_iter().filter(|(name, _)| name.starts_with("TF_")) {
-            options.env(name, value);
-        }
+        let mut options = options_from(environment);
         // `--var` and `--var-file` take effect in the order that they are written in.
         let positions =
             |id| matches.subcommand().and_then(|(_, own)| own.indices_of(id)).into_iter().flatten();
@@ -190,7 +248,10 @@ impl Evaluation {
         if let Some(version) = &self.kubernetes_version {
             options.kubernetes_version(version).map_err(refusal)?;
         }
-        options.ignore_tofu_files(self.no_tofu);
+        if let Some(config) = &self.config {
+            options.config(portable(config));
+        }
+        options.ignore_tofu_files(self.no_tofu).ignore_config(self.no_config);
         Ok(options)
     }
 }

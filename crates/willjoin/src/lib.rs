@@ -3,16 +3,18 @@
 //! The command line is stable. This library interface is internal.
 
 mod arguments;
+mod check;
 mod explain;
 mod gitignore;
 mod render;
+mod run;
 
 use std::ffi::OsString;
 
 use serde::Serialize;
-use willjoin_core::{Files, Options, Severity, TextStyle, Verdict, printable};
+use willjoin_core::{Files, TextStyle, printable};
 
-use arguments::{Check, Color, Command, Format, Threshold, portable};
+use arguments::{Color, Command, Format};
 pub use gitignore::GitIgnores;
 
 const EXIT_FINDINGS: u8 = 1;
@@ -26,6 +28,16 @@ pub trait Host: Files {
     fn wants_color(&self) -> bool;
     fn print(&self, text: &str) -> Result<(), String>;
     fn print_error(&self, text: &str);
+    fn write(&self, path: &str, text: &str) -> Result<(), String>;
+    /// The standard output of a program that succeeds, run without the environment variables in `unset`.
+    fn capture(
+        &self,
+        program: &OsString,
+        arguments: &[String],
+        unset: &[&str],
+    ) -> Result<Vec<u8>, String>;
+    /// Leaves the rest of the run to a program: its input, output, signals and exit status.
+    fn hand_over(&self, program: &OsString, arguments: &[OsString]) -> Result<u8, String>;
 }
 
 /// What a command prints, and its exit status.
@@ -44,11 +56,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
                 Command::Check(command) => command
                     .evaluation
                     .options(&matches, host.environment())
-                    .and_then(|options| check(&command, &options, style, host)),
+                    .and_then(|options| check::run(&command, options, style, host)),
                 Command::Render(command) => command
                     .evaluation
                     .options(&matches, host.environment())
                     .and_then(|options| render::run(&command, &options, host)),
+                Command::Run(command) => run::run(&command, style, host),
                 Command::Rules { format } => rules(format),
                 Command::Explain { words } => explain::run(&words.join(" "), host),
             }
@@ -72,35 +85,6 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
 
 fn json(value: &impl Serialize) -> Result<String, String> {
     serde_json::to_string_pretty(value).map(|text| text + "\n").map_err(|error| error.to_string())
-}
-
-fn check(
-    command: &Check,
-    options: &Options,
-    style: TextStyle,
-    host: &dyn Host,
-) -> Result<Output, String> {
-    let paths: Vec<String> = command.paths.iter().map(|path| portable(path)).collect();
-    let report = willjoin_core::check(host, &paths, options);
-    let threshold = match command.fail_on {
-        Threshold::Note => Some(Severity::Note),
-        Threshold::Warning => Some(Severity::Warning),
-        Threshold::Error => Some(Severity::Error),
-        Threshold::Never => None,
-    };
-    let has_findings = threshold
-        .is_some_and(|lowest| report.findings.iter().any(|finding| finding.severity >= lowest));
-    let has_unchecked = report.node_groups.is_empty()
-        || report.node_groups.iter().any(|group| group.verdict == Verdict::Unchecked);
-    let status = match has_findings || (command.fail_on_unchecked && has_unchecked) {
-        _ if !report.errors.is_empty() => EXIT_BAD_INPUT,
-        true => EXIT_FINDINGS,
-        false => 0,
-    };
-    Ok((
-        if command.format == Format::Json { json(&report)? } else { report.to_text(style) },
-        status,
-    ))
 }
 
 fn rules(format: Format) -> Result<Output, String> {

@@ -1,8 +1,10 @@
 //! The real disk, environment and terminal.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use willjoin::{GitIgnores, Host};
 use willjoin_core::{Entry, EntryKind, FileError, Files};
@@ -106,5 +108,42 @@ impl Host for Native {
 
     fn print_error(&self, text: &str) {
         _ = io::stderr().write_all(text.as_bytes());
+    }
+
+    fn write(&self, path: &str, text: &str) -> Result<(), String> {
+        fs::write(path, text).map_err(|error| error.kind().to_string())
+    }
+
+    fn capture(
+        &self,
+        program: &OsString,
+        arguments: &[String],
+        unset: &[&str],
+    ) -> Result<Vec<u8>, String> {
+        let mut command = Command::new(program);
+        unset.iter().for_each(|name| _ = command.env_remove(name));
+        let output = command.args(arguments).stdin(Stdio::null()).stderr(Stdio::inherit()).output();
+        let output = output.map_err(|error| error.kind().to_string())?;
+        if output.status.success() {
+            Ok(output.stdout)
+        } else {
+            Err("the command failed".to_owned())
+        }
+    }
+
+    #[cfg(unix)]
+    fn hand_over(&self, program: &OsString, arguments: &[OsString]) -> Result<u8, String> {
+        Err(std::os::unix::process::CommandExt::exec(Command::new(program).args(arguments))
+            .kind()
+            .to_string())
+    }
+
+    #[cfg(not(unix))]
+    fn hand_over(&self, program: &OsString, arguments: &[OsString]) -> Result<u8, String> {
+        let status = Command::new(program)
+            .args(arguments)
+            .status()
+            .map_err(|error| error.kind().to_string())?;
+        Ok(status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
     }
 }

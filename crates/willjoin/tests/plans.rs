@@ -4,39 +4,22 @@
 
 mod support;
 
-use std::net::TcpListener;
-use std::process::{Command, Output};
-
-use support::{Project, tool};
+use support::Project;
+use support::terraform::{INIT, Provider};
 
 const TOKEN: &str = "do-not-print-this";
 
-fn terraform(project: &Project, arguments: &[&str]) -> Output {
-    let mut command = Command::new(tool("terraform"));
-    command.args(arguments).current_dir(project.path()).env_clear().env("HOME", project.path());
-    command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");
-    command.output().unwrap()
-}
-
 /// A project with `tfplan` and `plan.json` in it.
 fn planned(shell: &str) -> Project {
-    let project = Project::new(&[("main.tf", include_str!("plans/main.tf"))]);
-    let plugins = tool("terraform").ancestors().nth(2).unwrap().join("plugins");
-    let init = terraform(&project, &["init", &format!("-plugin-dir={}", plugins.display())]);
-    assert!(init.status.success(), "{init:?}");
-
-    // The provider's only way out is this socket, and a plan of new resources has no use for it.
-    let endpoint = TcpListener::bind("127.0.0.1:0").unwrap();
-    let variables = [
-        format!("-var=endpoint=http://{}", endpoint.local_addr().unwrap()),
-        format!("-var=shell={shell}"),
-        format!("-var=token={TOKEN}"),
-    ];
-    let mut arguments = vec!["plan", "-input=false", "-out=tfplan"];
-    arguments.extend(variables.iter().map(String::as_str));
-    let plan = terraform(&project, &arguments);
-    assert_eq!(plan.status.success(), !shell.is_empty(), "{plan:?}");
-    project.write("plan.json", terraform(&project, &["show", "-json", "tfplan"]).stdout);
+    let provider = Provider::new();
+    let project = Project::new(&[
+        ("main.tf", include_str!("plans/main.tf")),
+        ("provider.tf", &provider.block()),
+    ]);
+    let plan =
+        format!("{INIT} && terraform plan -out=tfplan -var='shell={shell}' -var=token={TOKEN}");
+    project.shell(&plan).expect(i32::from(shell.is_empty()), "");
+    project.shell("terraform show -json tfplan > plan.json");
     project
 }
 

@@ -5,8 +5,10 @@
 mod dist;
 mod docs;
 mod function_order;
+mod generated;
 mod module_names;
 mod npm;
+mod spacelift;
 mod tools;
 mod typescript;
 mod wasm;
@@ -29,9 +31,9 @@ enum Task {
     TestDist,
     /// Measure the size and the start-up time of the npm package
     Bench,
-    /// Write docs/rules.md from the rules' own explanations
-    Docs {
-        /// Fail if the file is out of date, and write nothing
+    /// Write the rule reference, the JSON Schemas and the Spacelift plugin
+    Generate {
+        /// Fail if a file is out of date, and write nothing
         #[arg(long)]
         check: bool,
     },
@@ -49,7 +51,7 @@ fn main() -> Result<()> {
         Task::Dist => dist::build(),
         Task::TestDist => tools::install_test_tools().and_then(|()| test_dist()),
         Task::Bench => dist::build().and_then(|()| run(npm::command().args(["run", "bench"]))),
-        Task::Docs { check } => docs::generate(check),
+        Task::Generate { check } => generated::write(check),
         Task::ModuleNames { clone } => module_names::generate(&clone),
     }
 }
@@ -66,7 +68,7 @@ fn test() -> Result<()> {
         "-D",
         "warnings",
     ]))?;
-    docs::generate(true)?;
+    generated::write(true)?;
     run(cargo().args(["test", "--workspace", "--locked"]))?;
     test_dist()
 }

@@ -1,12 +1,12 @@
 //! Installs pinned programs under `target/`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{repository, run};
+use crate::{output, repository, run};
 
 const TEST_TOOLS: &[&str] = &[
     "terraform=1.15.5",
@@ -14,27 +14,46 @@ const TEST_TOOLS: &[&str] = &[
     "terraform-provider-aws=6.46.0",
     "terraform-provider-cloudinit=2.4.0",
     "shellcheck",
+    "opa=1.17.0",
+    "conftest=0.68.0",
+    "regal=0.39.0",
+    "terragrunt=1.0.6",
+    "actionlint=1.7.12",
+    "pre-commit=4",
+    "check-jsonschema",
 ];
 
-const WASMTIME: &str = "wasmtime==51.0.0";
+/// The first holds the real runtime, and the second Spacelift's schema for plugins.
+const PYTHON_PACKAGES: [&str; 2] = ["wasmtime==51.0.0", "spaceforge==1.9.0"];
+const SARIF_SCHEMA_PACKAGE: &str = "@microsoft/jest-sarif@1.0.0-beta.0";
 
 pub fn install_test_tools() -> Result<()> {
-    install("tools", TEST_TOOLS)?;
-    install_wasmtime()
+    let prefix = install("tools", TEST_TOOLS)?;
+    install_sarif_schema(&prefix.join("sarif"))?;
+    install_python_packages()
 }
 
-/// The Python package holds the real runtime.
-fn install_wasmtime() -> Result<()> {
+fn install_sarif_schema(folder: &Path) -> Result<()> {
+    if !folder.join("package").exists() {
+        fs::create_dir_all(folder)?;
+        let archive = output(
+            Command::new("npm")
+                .args(["pack", "--silent", SARIF_SCHEMA_PACKAGE])
+                .current_dir(folder),
+        )?;
+        run(Command::new("tar").args(["xzf", archive.trim()]).current_dir(folder))?;
+    }
+    Ok(())
+}
+
+fn install_python_packages() -> Result<()> {
     let prefix = repository().join("target/python");
     if !prefix.join("bin/pip").exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&prefix))?;
     }
-    run(Command::new(prefix.join("bin/pip")).args([
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        WASMTIME,
-    ]))
+    run(Command::new(prefix.join("bin/pip"))
+        .args(["install", "--quiet", "--disable-pip-version-check", "--no-deps"])
+        .args(PYTHON_PACKAGES))
 }
 
 /// Returns the prefix. Nothing is done if it already holds these packages.

@@ -1,7 +1,10 @@
 #!/usr/bin/env node
 // `npx willjoin`. The command line itself is the native one, compiled to WASM.
 
+import { writeFileSync } from "node:fs";
+
 import { engine } from "./node-engine.js";
+import { capture, handOver } from "./programs.js";
 import { portable, system } from "./system.js";
 
 const EXIT_BAD_INPUT = 2;
@@ -22,8 +25,17 @@ function argument(given: string): string {
 }
 
 try {
-  const commandLine = ["willjoin", ...process.argv.slice(2).map(argument)];
-  process.exitCode = engine((glue) => glue.runCommand(system, commandLine));
+  const given = process.argv.slice(2);
+  // What follows `run --` is another program's.
+  const own = given.includes("run") && given.includes("--") ? given.indexOf("--") : given.length;
+  const commandLine = ["willjoin", ...given.slice(0, own).map(argument), ...given.slice(own)];
+  const host = {
+    ...system,
+    write: writeFileSync,
+    capture,
+    handOver: (command: string[]) => handOver(command, fail),
+  };
+  process.exitCode = engine((glue) => glue.runCommand(host, commandLine));
 } catch (error) {
   fail((error as Error).message);
 }

@@ -1,6 +1,8 @@
 // Every build gives the same report for every fixture.
 
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -128,7 +130,7 @@ test("the component under jco", async () => {
     const actual = {
       text: report.toText(false),
       json: report.toJson(),
-      report: records(report, "findings nodeGroups modules unchecked errors missingFiles"),
+      report: records(report, "findings ignored nodeGroups modules unchecked errors missingFiles"),
       rendering: records(
         checks.render(listed(expected.files), options),
         "nodeGroups errors missingFiles",
@@ -183,4 +185,31 @@ test("npx willjoin is the native command line", async () => {
     await succeed("npx", ["--offline", "willjoin", "--version"], { cwd: project.folder }),
     await succeed(native, ["--version"]),
   );
+});
+
+test("npx willjoin run gates, hands over and writes as the native command does", async () => {
+  const [, failing] = fixtures().find(([name]) => name === "template-upgrade");
+  const plan = { format_version: "1.2", resource_changes: [] };
+  const cwd = folderWith({
+    ...failing,
+    terraform: `#!/bin/sh
+      case $1 in show) echo '${JSON.stringify(plan)}' ;; wait) echo up; exec sleep 60 ;; *) echo "$@"; cat; exit 7 ;; esac`,
+  });
+  fs.chmodSync(path.join(cwd, "terraform"), 0o755);
+  const statuses = { apply: 1, "apply saved": 7, plan: 7, "destroy a\\b": 7 };
+  for (const [line, status] of Object.entries(statuses)) {
+    const args = ["run", "--", "./terraform", ...line.split(" ")];
+    const [actual, expected] = await Promise.all(
+      [project.command, native].map((program) => run(program, args, { cwd, input: "yes" })),
+    );
+    assert.deepEqual([actual, actual.status], [expected, status], line);
+  }
+  const waiting = spawn(project.command, ["run", "--", "./terraform", "wait"], { cwd });
+  await once(waiting.stdout, "data");
+  waiting.kill("SIGTERM");
+  assert.deepEqual(await once(waiting, "close"), [null, "SIGTERM"]);
+
+  const { stdout } = await run(native, ["check", "--format=sarif"], { cwd });
+  await run(project.command, ["check", "--output=sarif=out.sarif"], { cwd });
+  assert.equal(fs.readFileSync(path.join(cwd, "out.sarif"), "utf8"), stdout);
 });

@@ -64,6 +64,7 @@ mod setup_after_bootstrap;
 mod split_command_line;
 mod unescaped_shell_variable;
 mod unread_group_key;
+mod unused_ignore;
 mod user_data_encoding;
 mod user_data_too_large;
 mod variable_expanded_early;
@@ -145,6 +146,7 @@ const RULES: &[Rule] = &[
     split_command_line::RULE,
     unescaped_shell_variable::RULE,
     unread_group_key::RULE,
+    unused_ignore::RULE,
     user_data_encoding::RULE,
     user_data_too_large::RULE,
     variable_expanded_early::RULE,
@@ -156,7 +158,7 @@ const RULES: &[Rule] = &[
 
 /// One kind of fault that willjoin finds.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Rule {
     /// Names the fault, and never changes.
@@ -240,6 +242,13 @@ pub fn similar_rule(id: &str) -> Option<&'static Rule> {
         .or_else(|| RULES.iter().find(|rule| id.len() > 3 && rule.id.contains(id)))
 }
 
+pub(crate) fn no_such_rule(id: &str) -> String {
+    match similar_rule(id) {
+        Some(similar) => format!("there is no rule `{id}`; did you mean `{}`?", similar.id),
+        None => format!("there is no rule `{id}`; `willjoin rules` lists them"),
+    }
+}
+
 /// What rules look at: one project, with each group's user data read.
 pub(crate) struct Context<'a> {
     project: &'a Project,
@@ -276,7 +285,8 @@ impl<'a> Context<'a> {
 }
 
 /// Runs every rule. One cause gives one finding, however many groups share it, and nothing that follows from it does.
-pub(crate) fn run(context: &Context<'_>) -> Vec<Draft> {
+/// What `keeps` turns down is as if it were not there.
+pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) -> Vec<Draft> {
     let mut by_stage: Vec<&Rule> = RULES.iter().collect();
     by_stage.sort_by_key(|rule| rule.stage);
     let mut stopped: Vec<(Stage, String)> = Vec::new();
@@ -284,10 +294,11 @@ pub(crate) fn run(context: &Context<'_>) -> Vec<Draft> {
     for rule in by_stage {
         for mut draft in (rule.check)(context).into_iter().filter(|draft| draft.span.is_editable())
         {
-            if stopped
+            draft.rule = rule.id;
+            let is_hidden = stopped
                 .iter()
-                .any(|(stage, group)| *stage < rule.stage && draft.groups.contains(group))
-            {
+                .any(|(stage, group)| *stage < rule.stage && draft.groups.contains(group));
+            if !keeps(&draft) || is_hidden {
                 continue;
             }
             if rule.stage > Stage::Configuration
@@ -295,7 +306,6 @@ pub(crate) fn run(context: &Context<'_>) -> Vec<Draft> {
             {
                 stopped.extend(draft.groups.iter().map(|group| (rule.stage, group.clone())));
             }
-            draft.rule = rule.id;
             draft.reword(context.project.vocabulary);
             match drafts.iter_mut().find(|other| other.is_same_cause(&draft)) {
                 Some(first) => first.absorb(draft),

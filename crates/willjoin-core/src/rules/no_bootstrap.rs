@@ -26,7 +26,7 @@ eks_managed_node_groups = {
 ```
 
 It is an error if the image is known to be one of AWS's, and a warning otherwise, since your own
-image may start by itself."#,
+image may start by itself. `joins-by-itself` in willjoin.toml settles that."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -40,8 +40,11 @@ image may start by itself."#,
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let could_start = node.boot.document().is_some_and(|document| document.could_start_node());
-        (node.is_on_its_own() && !could_start && node.boot.blind_spot().is_none())
-            .then(|| draft(node.group, &node.boot))
+        (node.is_on_its_own()
+            && node.group.image_joins_by_itself != Some(true)
+            && !could_start
+            && node.boot.blind_spot().is_none())
+        .then(|| draft(node.group, &node.boot))
     })
 }
 
@@ -72,7 +75,10 @@ fn draft(group: &NodeGroup, boot: &Boot) -> Draft {
         site.or_else(|| group.user_data_site.clone()).unwrap_or_else(|| group.declared.clone());
     Draft::error(Outcome::NeverJoins, span, format!("the node never joins: {cause}, and {lack}"))
         .related(group.user_data_site.clone(), "nothing in this starts kubelet")
-        .assuming((!stock).then(|| "the image does not join a cluster by itself".to_owned()))
+        .assuming(
+            (!stock && group.image_joins_by_itself.is_none())
+                .then(|| "the image does not join a cluster by itself".to_owned()),
+        )
         .help(
             group
                 .bootstrap_advice

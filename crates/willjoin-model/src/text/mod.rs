@@ -167,6 +167,13 @@ impl Text {
         }
     }
 
+    /// Where each piece was written, at any depth.
+    pub fn origins(&self) -> Vec<Span> {
+        let mut origins = Vec::new();
+        self.visit_pieces(&mut |piece| origins.extend(piece.origin.cloned()));
+        origins
+    }
+
     pub fn slice(&self, range: Range<usize>) -> Text {
         if range == (0..self.len()) {
             return self.clone();

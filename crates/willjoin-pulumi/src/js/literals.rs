@@ -134,7 +134,9 @@ impl<'a> Machine<'a> {
                     } else {
                         Js::unfollowed("an accessor")
                     };
-                    self.set(&made, &key, value.at(self.span(scope, it.span)));
+                    let site = self.span(scope, it.span);
+                    self.note_flow(&site, &value);
+                    self.set(&made, &key, value.at(site));
                 }
                 ObjectPropertyKind::SpreadProperty(it) => {
                     self.spread_entries(&made, &it.argument, scope)

@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
-use willjoin_model::{Fault, Hole, Project, Remark, SourceFile, Span, Text, limits};
+use willjoin_model::{Fault, Flow, Hole, Project, Remark, SourceFile, Span, Text, limits};
 
 use crate::program::Surroundings;
 use crate::stack::{ResourceId, Stack};
@@ -132,6 +132,14 @@ impl Machine<'_> {
         }
         let separated = texts.into_iter().flat_map(|text| [separator.clone(), text]).skip(1);
         separated.collect::<Text>().into()
+    }
+
+    fn note_flow(&mut self, through: &Span, value: &Js) {
+        if through.file().has_directive() {
+            let mut texts = Vec::new();
+            self.freeze(value).visit(&mut |part| texts.extend(part.text()));
+            self.outcome.project.flows.push(Flow::new(through, &texts));
+        }
     }
 
     fn note_unchecked(&mut self, reason: String, site: &Span) {

@@ -199,6 +199,9 @@ impl<'a> Machine<'a> {
     fn variables(&mut self, variables: &'a VariableDeclaration<'a>, scope: ScopeId) {
         for declarator in variables.declarations.iter().filter(|_| !variables.declare) {
             let value = declarator.init.as_ref().map(|init| self.eval(init, scope));
+            value
+                .iter()
+                .for_each(|value| self.note_flow(&self.span(scope, declarator.span), value));
             match variables.kind {
                 VariableDeclarationKind::Var => self.bind_var(&declarator.id, value, scope),
                 _ => self.bind(&declarator.id, value.unwrap_or_default(), scope),

@@ -14,11 +14,14 @@ pub struct Loader<'a> {
     pub files: &'a dyn Files,
     /// What the configuration asked for, and an incomplete set of files could not answer.
     pub missing: BTreeSet<String>,
+    /// The files of each module that was asked for, whether it was then read or remembered.
+    pub used: BTreeSet<String>,
     /// Whether `.tofu` files count, as they do for OpenTofu and do not for Terraform.
     tofu: bool,
     /// Folders of downloaded modules, beside those named `.terraform`.
     data_folders: Vec<String>,
     modules: HashMap<String, Result<Arc<Module>, Vec<Remark>>>,
+    module_files: HashMap<String, Vec<String>>,
     templates: HashMap<String, Result<Arc<Parsed<Expr>>, SyntaxError>>,
 }
 
@@ -27,9 +30,11 @@ impl<'a> Loader<'a> {
         Self {
             files,
             missing: BTreeSet::new(),
+            used: BTreeSet::new(),
             tofu,
             data_folders: Vec::new(),
             modules: HashMap::new(),
+            module_files: HashMap::new(),
             templates: HashMap::new(),
         }
     }
@@ -51,7 +56,7 @@ impl<'a> Loader<'a> {
         read_source(self.files, path)
     }
 
-    pub(crate) fn is_installed(&self, path: &str) -> bool {
+    pub fn is_installed(&self, path: &str) -> bool {
         path.split('/').any(|part| part == ".terraform")
             || self.data_folders.iter().any(|folder| path::is_within(path, folder))
     }
@@ -96,9 +101,15 @@ impl<'a> Loader<'a> {
 
     pub fn module(&mut self, folder: &str) -> Result<Arc<Module>, Vec<Remark>> {
         if !self.modules.contains_key(folder) {
+            let names = self.file_names(folder).unwrap_or_default();
+            let files = configuration_files(&names, self.tofu)
+                .into_iter()
+                .map(|(name, _)| path::join(folder, name));
+            self.module_files.insert(folder.to_owned(), files.collect());
             let module = self.load_module(folder).map(Arc::new);
             self.modules.insert(folder.to_owned(), module);
         }
+        self.used.extend(self.module_files[folder].iter().cloned());
         self.modules[folder].clone()
     }
 

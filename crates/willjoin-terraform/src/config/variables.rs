@@ -83,8 +83,8 @@ pub fn collect(
     find_variable_files(loader, &module.folder, NEARBY_DEPTH, &mut nearby);
     let mut set_elsewhere = BTreeMap::new();
     // A user who names a file has chosen among them.
-    let chose =
-        settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
+    let chose = settings.variables_are_final
+        || settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
     for file in nearby.into_iter().filter(|file| !chose && !loaded.contains(file)) {
         let Ok(parsed) = loader.body(&file, syntax::json::parse_variables) else { continue };
         for attribute in parsed.tree.attributes {

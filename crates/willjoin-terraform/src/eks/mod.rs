@@ -225,6 +225,7 @@ impl Survey<'_, '_> {
         let Self { mut project, evaluator, .. } = self;
         project.errors.extend(evaluator.errors);
         project.secrets.extend(evaluator.secrets);
+        project.flows = evaluator.flows;
         project
     }
 

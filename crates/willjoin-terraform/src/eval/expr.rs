@@ -98,7 +98,9 @@ impl Evaluator<'_, '_> {
             let text = key.to_text().map_err(|error| error.at(&item.key.span))?;
             secret |= text.is_sensitive();
             match text.known() {
-                Some(known) => drop(entries.insert(known.to_owned(), value.bound_at(&item.site))),
+                Some(known) => {
+                    drop(entries.insert(known.to_owned(), self.bound(value, &item.site)))
+                }
                 None => unknown_key = Some(key),
             }
         }

@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use willjoin_model::{Remark, Span, limits};
+use willjoin_model::{Flow, Remark, Span, limits};
 
 pub use blocks::BlockInstance;
 pub use instances::{ModuleInstance, check_instances};
@@ -112,6 +112,7 @@ pub struct Evaluator<'l, 'f> {
     doubts: usize,
     /// Where sensitive values are written.
     pub secrets: Vec<Span>,
+    pub flows: Vec<Flow>,
     /// The path of each file that a function has asked for, with the call.
     pub files_read: Vec<(String, Span)>,
     /// Files of called modules that cannot be parsed.
@@ -132,6 +133,7 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             depth: 0,
             doubts: 0,
             secrets: Vec::new(),
+            flows: Vec::new(),
             files_read: Vec::new(),
             errors: Vec::new(),
         }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{Hole, Span, Text, path};
+use willjoin_model::{Flow, Hole, Span, Text, path};
 
 use super::constraints::Constraint;
 use super::{Evaluator, Namespace, Scope};
 use crate::config::Module;
 use crate::error::{Error, Result};
-use crate::syntax::{Attribute, Block, ExprKind, Step};
+use crate::syntax::{Attribute, Block, ExprKind, Site, Step};
 use crate::value::{Entries, Handle, Kind, ModuleId, Value};
 
 pub(super) fn undeclared(what: &str) -> Error {
@@ -81,7 +81,17 @@ impl Evaluator<'_, '_> {
     }
 
     pub(super) fn eval_attribute(&mut self, attribute: &Attribute, scope: &Scope) -> Result<Value> {
-        Ok(self.eval(&attribute.value, scope)?.bound_at(&attribute.site))
+        let value = self.eval(&attribute.value, scope)?;
+        Ok(self.bound(value, &attribute.site))
+    }
+
+    pub(super) fn bound(&mut self, value: Value, site: &Arc<Site>) -> Value {
+        if site.key.file().has_directive() {
+            let flow = Flow::new(&site.key, value.texts());
+            self.steps += flow.origins.len();
+            self.flows.push(flow);
+        }
+        value.bound_at(site)
     }
 
     fn local(&mut self, module: ModuleId, name: &str) -> Result<Value> {

@@ -1,24 +1,7 @@
-variable "endpoint" { type = string }
 variable "shell" { type = string }
 variable "token" {
   type      = string
   sensitive = true
-}
-
-provider "aws" {
-  region                      = "eu-west-1"
-  access_key                  = "unused"
-  secret_key                  = "unused"
-  skip_credentials_validation = true
-  skip_metadata_api_check     = true
-  skip_requesting_account_id  = true
-
-  endpoints {
-    ec2 = var.endpoint
-    eks = var.endpoint
-    iam = var.endpoint
-    sts = var.endpoint
-  }
 }
 
 resource "aws_eks_cluster" "main" {

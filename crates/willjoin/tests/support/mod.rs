@@ -1,5 +1,7 @@
 #![allow(dead_code, reason = "each test file uses a part of this")]
 
+pub mod terraform;
+
 use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -14,6 +16,21 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: i32, words: &str) -> Self {
+        assert!(
+            self.status == status && self.text().contains(words),
+            "wanted {status} and `{words}`, got {}: {}",
+            self.status,
+            self.text()
+        );
+        self
+    }
+
     /// The rule of each finding in a JSON report, in order.
     pub fn rules(&self) -> Vec<String> {
         let findings = self.json()["findings"].as_array().unwrap().clone();
@@ -26,8 +43,8 @@ impl Run {
     }
 }
 
-fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
 }
 
 pub fn tool(name: &str) -> PathBuf {
@@ -40,14 +57,18 @@ pub fn tool(name: &str) -> PathBuf {
 
 fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)], input: Stdio) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_willjoin"));
-    let output = command
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(input)
-        .env_clear()
-        .envs(environment.iter().copied())
-        .output()
-        .unwrap();
+    finish(
+        command
+            .args(arguments)
+            .current_dir(folder)
+            .stdin(input)
+            .env_clear()
+            .envs(environment.iter().copied()),
+    )
+}
+
+pub fn finish(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run {
         status: output.status.code().expect("killed by a signal"),
@@ -83,6 +104,28 @@ impl Project {
 
     pub fn run_with(&self, arguments: &[&str], environment: &[(&str, &str)]) -> Run {
         run(self.path(), arguments, environment, Stdio::null())
+    }
+
+    /// A shell command, with willjoin and the real tools on its PATH, and nothing that lets them call home.
+    pub fn command(&self, line: &str) -> Command {
+        let own = Path::new(env!("CARGO_BIN_EXE_willjoin")).parent().unwrap();
+        let tools = repository().join("target/tools/bin");
+        assert!(tools.exists(), "the test tools are missing: run `cargo xtask setup`");
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]).current_dir(self.path()).stdin(Stdio::null()).env_clear();
+        command.env("PATH", format!("{}:{}:/usr/bin:/bin", own.display(), tools.display()));
+        command.env("HOME", self.path()).env("TMPDIR", self.path()).env("REPOSITORY", repository());
+        command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");
+        command.env("REGAL_DISABLE_VERSION_CHECK", "1").env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn shell(&self, line: &str) -> Run {
+        finish(&mut self.command(line))
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path().join(path)).unwrap()
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {

@@ -1,0 +1,74 @@
+//! Fingerprints, and the file that lists those of the findings that a repository already has.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use willjoin_model::{Files, Remark, read_source};
+
+use crate::report::{Finding, Report, Severity};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Baseline {
+    version: u32,
+    #[serde(default)]
+    findings: Vec<Entry>,
+}
+
+/// Only the fingerprint and the severity are matched. The rest is for those who review the file.
+#[derive(Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    #[serde(default)]
+    path: Option<String>,
+    #[serde(default)]
+    rule: String,
+    fingerprint: String,
+    severity: Severity,
+}
+
+/// The parts hold no line number, so a finding keeps it when lines move. Baselines depend on how it is made.
+pub fn fingerprint(parts: &[&str]) -> String {
+    let digest = Sha256::digest(parts.join("\0"));
+    digest[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Baseline {
+    pub fn read(files: &dyn Files, path: &str) -> Result<Self, Remark> {
+        let bytes = read_source(files, path).map_err(|clause| Remark::about_file(path, &clause))?;
+        let refusal = |cause: String| {
+            Remark::about_file(
+                path,
+                &format!("is not a baseline that `willjoin check --write-baseline` wrote: {cause}"),
+            )
+        };
+        let baseline: Self =
+            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
+                .map_err(|error| refusal(error.to_string()))?;
+        if baseline.version != VERSION {
+            return Err(refusal(format!("this release reads only version {VERSION}")));
+        }
+        Ok(baseline)
+    }
+
+    /// A finding that has become worse is new.
+    pub fn holds(&self, finding: &Finding) -> bool {
+        self.findings.iter().any(|entry| {
+            entry.fingerprint == finding.fingerprint && entry.severity >= finding.severity
+        })
+    }
+}
+
+impl Report {
+    /// A baseline of its findings, as JSON.
+    pub fn to_baseline(&self) -> String {
+        let entry = |finding: &Finding| Entry {
+            path: finding.location.as_ref().map(|location| self.path_from_top(location).to_owned()),
+            rule: finding.rule.to_owned(),
+            fingerprint: finding.fingerprint.clone(),
+            severity: finding.severity,
+        };
+        let mut findings: Vec<Entry> = self.findings.iter().map(entry).collect();
+        findings.sort_unstable();
+        crate::formats::pretty(&Baseline { version: VERSION, findings })
+    }
+}

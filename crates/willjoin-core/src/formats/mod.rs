@@ -1,0 +1,40 @@
+//! A report in the forms that code hosts read. Their paths start from the top of the repository.
+
+mod github;
+mod gitlab;
+mod sarif;
+
+use serde::Serialize;
+
+use crate::location::Location;
+use crate::report::{Finding, Report};
+
+pub fn pretty(value: &impl Serialize) -> String {
+    // These hold nothing that JSON cannot.
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}
+
+/// All that a finding says, a line for each thing.
+fn lines(finding: &Finding) -> Vec<String> {
+    let assumptions = finding.assumes.iter().map(|assumption| format!("Assumes: {assumption}"));
+    [finding.message.clone()]
+        .into_iter()
+        .chain(assumptions)
+        .chain([format!("Help: {}", finding.help)])
+        .collect()
+}
+
+impl Report {
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        let of_findings = self.findings.iter().flat_map(|finding| {
+            finding.location.iter().chain(finding.related.iter().map(|related| &related.location))
+        });
+        of_findings
+            .chain(self.errors.iter().flat_map(|error| &error.location))
+            .chain(self.unchecked.iter().flat_map(|item| &item.location))
+    }
+
+    pub(crate) fn path_from_top<'r>(&'r self, location: &'r Location) -> &'r str {
+        self.paths_from_top.get(&location.path).unwrap_or(&location.path)
+    }
+}

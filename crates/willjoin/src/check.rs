@@ -1,0 +1,96 @@
+//! `willjoin check`.
+
+use clap::ValueEnum;
+use willjoin_core::{Options, Report, Severity, TextStyle, Verdict};
+
+use crate::arguments::{Check, Gate, ReportFormat, Threshold, portable};
+use crate::run::Command;
+use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output, json};
+
+pub fn run(
+    command: &Check,
+    mut options: Options,
+    style: TextStyle,
+    host: &dyn Host,
+) -> Result<Output, String> {
+    let outputs: Vec<(ReportFormat, &str)> =
+        command.output.iter().map(|given| format_and_file(given)).collect::<Result<_, _>>()?;
+    let mut paths: Vec<String> = command.paths.iter().map(|path| portable(path)).collect();
+    if command.changed {
+        options.only_readers_of(std::mem::replace(&mut paths, vec![".".to_owned()]));
+    }
+    if command.project {
+        let [folder] = &paths[..] else { return Err("--project goes with one folder".to_owned()) };
+        Command::parse(&["plan".to_owned()], &host.environment())?
+            .add_variables(options.one_project(true), folder);
+    }
+    if let Some(file) = &command.baseline {
+        options.baseline(portable(file));
+    }
+    let report = willjoin_core::check(
+        host,
+        &paths,
+        options.ignore_baselines(command.no_baseline || command.write_baseline.is_some()),
+    );
+    let write = |file: &str, text: &str| {
+        host.write(file, text).map_err(|error| format!("cannot write {file}: {error}"))
+    };
+    for (format, file) in outputs {
+        write(file, &formatted(&report, format, TextStyle::Plain)?)?;
+    }
+    match &command.write_baseline {
+        // A baseline of an incomplete report would lack findings, and they would come back as new.
+        Some(file) if report.errors.is_empty() => {
+            write(file, &report.to_baseline())?;
+            Ok((
+                format!(
+                    "{file} now holds {} of the findings.\n",
+                    if report.findings.is_empty() {
+                        "none".to_owned()
+                    } else {
+                        format!("all {}", report.findings.len())
+                    }
+                ),
+                0,
+            ))
+        }
+        _ => Ok((formatted(&report, command.format, style)?, status(&report, &command.gate))),
+    }
+}
+
+fn format_and_file(given: &str) -> Result<(ReportFormat, &str), String> {
+    let parsed = given
+        .split_once('=')
+        .and_then(|(format, file)| Some((ReportFormat::from_str(format, false).ok()?, file)));
+    parsed.ok_or_else(|| {
+        format!("--output takes FORMAT=FILE, such as sarif=willjoin.sarif, and not `{given}`")
+    })
+}
+
+fn formatted(report: &Report, format: ReportFormat, style: TextStyle) -> Result<String, String> {
+    Ok(match format {
+        ReportFormat::Text => report.to_text(style),
+        ReportFormat::Json => json(report)?,
+        ReportFormat::Sarif => report.to_sarif(),
+        ReportFormat::Github => report.to_github_annotations(),
+        ReportFormat::Gitlab => report.to_gitlab_code_quality(),
+    })
+}
+
+pub fn status(report: &Report, gate: &Gate) -> u8 {
+    let threshold = match gate.fail_on {
+        Threshold::Note => Some(Severity::Note),
+        Threshold::Warning => Some(Severity::Warning),
+        Threshold::Error => Some(Severity::Error),
+        Threshold::Never => None,
+    };
+    let has_findings = threshold
+        .is_some_and(|lowest| report.findings.iter().any(|finding| finding.severity >= lowest));
+    let has_unchecked = report.node_groups.is_empty()
+        || report.node_groups.iter().any(|group| group.verdict == Verdict::Unchecked);
+    match has_findings || (gate.fail_on_unchecked && has_unchecked) {
+        _ if !report.errors.is_empty() => EXIT_BAD_INPUT,
+        true => EXIT_FINDINGS,
+        false => 0,
+    }
+}

@@ -1,0 +1,42 @@
+//! The committed files that are made from other files.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+use schemars::generate::SchemaSettings;
+use willjoin_core::{ConfigFile, Report};
+
+use crate::{docs, repository, spacelift};
+
+pub fn write(check_only: bool) -> Result<()> {
+    let files = [
+        ("docs/rules.md", docs::rules_page()?),
+        ("policies/spacelift/plugin.yaml", spacelift::plugin()?),
+        ("schemas/config.schema.json", config_schema()?),
+        ("schemas/report.schema.json", report_schema()?),
+    ];
+    for (name, text) in files {
+        let path = repository().join(name);
+        if check_only {
+            let is_current = fs::read_to_string(&path).is_ok_and(|current| current == text);
+            ensure!(is_current, "{name} is out of date: run `cargo xtask generate`");
+        } else {
+            fs::write(path, text)?;
+        }
+    }
+    Ok(())
+}
+
+fn report_schema() -> Result<String> {
+    let schema =
+        SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<Report>();
+    Ok(serde_json::to_string_pretty(&schema)? + "\n")
+}
+
+fn config_schema() -> Result<String> {
+    let mut schema =
+        SchemaSettings::draft07().into_generator().into_root_schema_for::<ConfigFile>().to_value();
+    let ids: Vec<&str> = willjoin_core::rules().iter().map(|rule| rule.id).collect();
+    schema["properties"]["rules"]["propertyNames"] = serde_json::json!({ "enum": ids });
+    Ok(serde_json::to_string_pretty(&schema)? + "\n")
+}
