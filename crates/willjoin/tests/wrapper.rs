@@ -67,7 +67,10 @@ fn gates_what_would_be_applied(tool: &str) {
     run("", "output -json").expect(0, "{}");
     run("", "plan -detailed-exitcode -var-file=bad.tfvars -out=bad.plan")
         .expect(2, "error[no-bootstrap]");
+    run("", "apply bad.plan").expect(1, "infra/main.tf:2");
+    project.write("infra/bad.sh", JOINS);
     run("", "apply bad.plan").expect(1, STOPPED);
+    project.write("infra/bad.sh", NEVER_JOINS);
     run("", "apply absent.plan").expect(2, "cannot be shown");
     run("", "plan -destroy -var-file=bad.tfvars -out=end.plan").expect(0, "1 to destroy");
     assert!(!run("", "apply end.plan").expect(0, "1 destroyed").text().contains("no-bootstrap"));

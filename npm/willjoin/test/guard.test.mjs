@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 
+import path from "node:path";
 import { test } from "node:test";
 
 import { project, underMocks } from "./pulumi/support.mjs";
-import { inRepository, run } from "./support.mjs";
+import { inRepository, run, write } from "./support.mjs";
 
 const REFUSAL = "'dependsOn' was passed a value that was not a Resource.";
 const IMPORTS = `import * as pulumi from "@pulumi/pulumi";
@@ -164,4 +165,19 @@ test("the example of the docs prints what they show", async () => {
   const [, source, shown] = /```ts title="guarded.ts"\n(.*?)```\s*```text\n(.*?)\n```/s.exec(page);
   const [logged] = (await underMocks("guarded.ts", source, "preview"))("error");
   assert.equal(logged.replace("[runtime] ", ""), shown);
+});
+
+test("before version 3, a component that hides its options is checked through its children", async () => {
+  const cwd = path.join(project.folder, "old");
+  write(cwd, {
+    "node_modules/@pulumi/eks/package.json": '{ "version": "2.8.1" }',
+    "index.js": `const pulumi = require("@pulumi/pulumi");
+      const aws = require("@pulumi/aws");
+      require("willjoin/pulumi").guard({ failOn: "never" });
+      const parent = new pulumi.ComponentResource("eks:index:NodeGroupV2", "nodes");
+      const userData = btoa("#!/bin/bash\\n/etc/eks/bootstrap.sh demo --max-pods 9");
+      new aws.ec2.LaunchTemplate("nodes-launchTemplate", { imageId: "ami-1", userData }, { parent });`,
+  });
+  const { stdout } = await run(process.execPath, ["../mocks.cjs", "index.js"], { cwd });
+  assert.deepEqual(stdout.match(/(?<=willjoin\[)[a-z-]+/g), ["bad-bootstrap-argument"]);
 });

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use willjoin_model::{Mention, Position, Project, Remark, SourceFile, Span, Text, Version, path};
 
-use crate::eks::Release;
+use crate::eks::{Release, V3};
 use crate::stack::{Extent, Resource, ResourceId, Stack};
 use crate::{kinds, survey};
 use values::Decoder;
@@ -136,14 +136,12 @@ pub fn read_resource_data(
     }
     let (extent, release) = match &document.willjoin {
         Some(Collector::Guard(version)) => {
-            let version = version.as_deref().and_then(Version::parse_release);
-            (
-                Extent::Part,
-                Some(version.map_or_else(
-                    || Release::unpinned(None),
-                    |version| Release::exactly(version, None),
-                )),
-            )
+            // Before version 3 the guard sees a component's real children, and may not see its arguments.
+            let remote = version
+                .as_deref()
+                .and_then(Version::parse_release)
+                .filter(|version| *version >= V3);
+            (Extent::Part, remote.map(|version| Release::exactly(version, None)))
         }
         Some(Collector::ResourcePolicy) => (Extent::Single, None),
         _ if has_failed || hides_some => (Extent::Part, None),

@@ -6,7 +6,7 @@ mod plan;
 use std::ffi::OsString;
 use std::path::Path;
 
-use willjoin_core::{Options, Report, TextStyle, Verdict};
+use willjoin_core::{Finding, Options, Report, Severity, TextStyle, Verdict};
 
 pub use command::Command;
 
@@ -66,7 +66,21 @@ fn check(
         return Ok(Some(willjoin_core::check(host, &[folder], &options)));
     };
     let files = WithPlan::show(host, program, command.folder.as_deref(), file)?;
-    Ok(files
-        .could_create()
-        .then(|| willjoin_core::check(&files, &[folder], options.plan(plan::PATH))))
+    Ok(files.could_create().then(|| check_plan(&files, folder, options)))
+}
+
+/// The source may have been mended or removed since the plan was made, and it is the plan that gets applied.
+fn check_plan(files: &WithPlan<'_>, folder: &str, mut options: Options) -> Report {
+    let alone = willjoin_core::check(files, &[files.path()], &options);
+    let with_source = willjoin_core::check(files, &[folder], options.plan(files.path()));
+    let known = with_source
+        .findings
+        .iter()
+        .map(|it| it.rule)
+        .chain(with_source.ignored.iter().map(|it| it.rule));
+    let known: Vec<&str> = known.collect();
+    let is_new =
+        |finding: &Finding| finding.severity == Severity::Error && !known.contains(&finding.rule);
+    let has_no_source = !with_source.errors.is_empty() && with_source.node_groups.is_empty();
+    if has_no_source || alone.findings.iter().any(is_new) { alone } else { with_source }
 }

@@ -7,8 +7,7 @@ use willjoin_core::{Entry, EntryKind, FileError, Files};
 
 use crate::Host;
 
-/// The name under which the core finds it. It holds secrets, and so is written nowhere.
-pub const PATH: &str = "the saved plan.json";
+const NAME: &str = "(saved plan).json";
 
 #[derive(Deserialize)]
 struct Changes {
@@ -29,6 +28,8 @@ struct Change {
 /// The host's files, and the plan.
 pub struct WithPlan<'h> {
     host: &'h dyn Host,
+    /// The name under which the core finds it. It holds secrets, and so is written nowhere.
+    path: String,
     json: Vec<u8>,
 }
 
@@ -46,10 +47,15 @@ impl<'h> WithPlan<'h> {
         let json = host.capture(program, &arguments, &["TF_CLI_ARGS", "TF_CLI_ARGS_show"]);
         Ok(Self {
             host,
+            path: folder.map_or_else(|| NAME.to_owned(), |folder| format!("{folder}/{NAME}")),
             json: json.map_err(|error| {
                 format!("the plan {file} cannot be shown, and so cannot be checked: {error}")
             })?,
         })
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
     }
 
     /// A plan to destroy, or to change nothing, makes none.
@@ -64,7 +70,7 @@ impl<'h> WithPlan<'h> {
 
 impl Files for WithPlan<'_> {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
-        if path == PATH { Ok(self.json.clone()) } else { self.host.read(path, limit) }
+        if path.ends_with(NAME) { Ok(self.json.clone()) } else { self.host.read(path, limit) }
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
@@ -72,7 +78,7 @@ impl Files for WithPlan<'_> {
     }
 
     fn kind(&self, path: &str) -> Option<EntryKind> {
-        self.host.kind(path)
+        if path.ends_with(NAME) { Some(EntryKind::File) } else { self.host.kind(path) }
     }
 
     fn real_path(&self, path: &str) -> String {

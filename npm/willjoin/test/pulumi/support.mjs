@@ -5,7 +5,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
-import { inRepository, install, readFolder, run, write } from "../support.mjs";
+import { inRepository, install, run, write } from "../support.mjs";
 
 export const UNKNOWN = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 export const secret = (value) => ({
@@ -44,7 +44,9 @@ export const urnOf = ({ type, name, parent }) =>
 
 /** Starts policies/pulumi with Pulumi's own launcher, and speaks to it as the engine does. */
 export async function startPack(context) {
-  const cwd = write(path.join(project.folder, "pack"), readFolder(inRepository("policies/pulumi")));
+  const cwd = path.join(project.folder, "pack");
+  const filter = (file) => path.basename(file) !== "node_modules";
+  fs.cpSync(inRepository("policies/pulumi"), cwd, { recursive: true, filter });
   const launcher = project.require.resolve("@pulumi/pulumi/cmd/run-policy-pack");
   const stdio = ["ignore", "pipe", "inherit"];
   const child = spawn(process.execPath, [launcher, "127.0.0.1:0", "."], { cwd, stdio });
