@@ -1,0 +1,77 @@
+import type {
+  Finding,
+  GroupSummary,
+  InputError,
+  ModuleUse,
+  RenderedGroup,
+  Rule,
+  Unchecked,
+  Willjoin,
+} from "willjoin/browser";
+
+import { prepare, type Reading } from "../input/prepare";
+import type { Request } from "../input/request";
+import { restored } from "../input/restore";
+import type { Workspace } from "../workspace/workspace";
+
+export interface Group {
+  readonly summary: GroupSummary;
+  readonly rendered: RenderedGroup | undefined;
+  readonly findings: Finding[];
+}
+
+/** All that the page shows of one workspace. */
+export interface Analysis {
+  readonly groups: Group[];
+  readonly findings: Finding[];
+  readonly errors: InputError[];
+  readonly unchecked: Unchecked[];
+  readonly missingFiles: string[];
+  readonly modules: ModuleUse[];
+  /** The rules that the findings name. */
+  readonly rules: Rule[];
+  /** The rules that can cause the pasted errors, best match first. Null if none was pasted. */
+  readonly suspects: Rule[] | null;
+  readonly readings: Map<number, Reading>;
+}
+
+function run(
+  willjoin: Willjoin,
+  request: Request,
+): Omit<Analysis, "rules" | "suspects" | "readings"> {
+  const files = Object.fromEntries(
+    [...request.files].map(([path, text]) => [path, text.toWellFormed()]),
+  );
+  const report = restored(willjoin.check(files, request.options), request);
+  const rendering = restored(willjoin.render(files, request.options), request);
+  const groups = report.node_groups.map((summary) => ({
+    summary,
+    rendered: rendering.node_groups.find(
+      ({ project, address }) => project === summary.project && address === summary.address,
+    ),
+    findings: report.findings.filter(
+      ({ project, node_groups }) =>
+        project === summary.project && node_groups.includes(summary.address),
+    ),
+  }));
+  const { findings, errors, unchecked, modules } = report;
+  return { groups, findings, errors, unchecked, modules, missingFiles: report.missing_files };
+}
+
+export async function analyse(willjoin: Willjoin, workspace: Workspace): Promise<Analysis> {
+  const { requests, errorTexts, readings } = await prepare(workspace);
+  const answers = requests.map((request) => run(willjoin, request));
+  const findings = answers.flatMap((answer) => answer.findings);
+  return {
+    findings,
+    groups: answers.flatMap((answer) => answer.groups),
+    errors: answers.flatMap((answer) => answer.errors),
+    unchecked: answers.flatMap((answer) => answer.unchecked),
+    missingFiles: answers.flatMap((answer) => answer.missingFiles),
+    modules: answers.flatMap((answer) => answer.modules),
+    rules: willjoin.rules().filter(({ id }) => findings.some(({ rule }) => rule === id)),
+    suspects:
+      errorTexts.length > 0 ? willjoin.rulesForSymptom(errorTexts.join("\n").toWellFormed()) : null,
+    readings,
+  };
+}

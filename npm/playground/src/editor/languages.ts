@@ -1,0 +1,51 @@
+import { javascript } from "@codemirror/lang-javascript";
+import { json } from "@codemirror/lang-json";
+import { yaml } from "@codemirror/lang-yaml";
+import { StreamLanguage } from "@codemirror/language";
+import { powerShell } from "@codemirror/legacy-modes/mode/powershell";
+import { shell } from "@codemirror/legacy-modes/mode/shell";
+import { toml } from "@codemirror/legacy-modes/mode/toml";
+import type { Extension } from "@codemirror/state";
+import { hcl } from "codemirror-lang-hcl";
+
+import type { Reading } from "../input/prepare";
+
+const HCL = hcl();
+const TYPESCRIPT = javascript({ typescript: true });
+const JSON_DATA = json();
+const YAML = yaml();
+const SHELL = StreamLanguage.define(shell);
+const TOML = StreamLanguage.define(toml);
+const POWERSHELL = StreamLanguage.define(powerShell);
+const PLAIN: Extension = [];
+
+const BY_NAME: readonly (readonly [RegExp, Extension])[] = [
+  [/\.(tf|tofu|tfvars|hcl)$/, HCL],
+  [/\.[cm]?[jt]s$/, TYPESCRIPT],
+  [/\.json$/, JSON_DATA],
+  [/\.ya?ml(\.\w+)?$/, YAML],
+  [/\.toml(\.\w+)?$/, TOML],
+  [/\.ps1(\.\w+)?$/, POWERSHELL],
+  [/\.(sh|tpl|tftpl|tmpl)$/, SHELL],
+];
+
+export function languageOf(path: string, reading: Reading | undefined): Extension {
+  switch (reading?.kind) {
+    case "terraform":
+    case "entry":
+      return path.endsWith(".tf.json") ? JSON_DATA : HCL;
+    case "pulumi":
+      return TYPESCRIPT;
+    case "plan":
+      return JSON_DATA;
+    case "manifest":
+      return YAML;
+    case "error":
+      return PLAIN;
+    case "user-data":
+      if (reading.isEncoded) return PLAIN;
+      return { bottlerocket: TOML, windows: POWERSHELL }[reading.settings.os ?? ""] ?? SHELL;
+    default:
+      return BY_NAME.find(([name]) => name.test(path))?.[1] ?? PLAIN;
+  }
+}

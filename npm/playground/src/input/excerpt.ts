@@ -1,0 +1,33 @@
+/** The part of a file that is checked, and where in the file it lies. */
+export interface Excerpt {
+  readonly text: string;
+  readonly linesAbove: number;
+  /** The columns that were taken off the start of each line. */
+  readonly indent: number;
+}
+
+/** The first Markdown code block, if nothing but prose stands before it, or else the whole text. */
+export function unfenced(text: string): Excerpt {
+  const whole = { text, linesAbove: 0, indent: 0 };
+  const opening = /^[ \t]*(`{3,}|~{3,})[\w-]*[ \t]*\r?\n/m.exec(text);
+  if (!opening) return whole;
+  const before = text.slice(0, opening.index);
+  if (/^#!|[{|]\s*$|<<|=\s*`/m.test(before)) return whole;
+  const body = text.slice(opening.index + opening[0].length);
+  const end = body.search(new RegExp(`^[ \\t]*${opening[1]}`, "m"));
+  return {
+    text: end < 0 ? body : body.slice(0, end),
+    linesAbove: before.split("\n").length,
+    indent: 0,
+  };
+}
+
+/** Takes off the indent that all lines share, as Terraform does for a `<<-` heredoc. */
+export function dedented(excerpt: Excerpt): Excerpt {
+  const lines = excerpt.text.split("\n");
+  const indents = lines.map((line) => line.search(/[^ \t\r]/)).filter((indent) => indent >= 0);
+  if (indents.length < 2) return excerpt;
+  const indent = indents.reduce((least, next) => Math.min(least, next));
+  const margin = new RegExp(`^[ \\t]{0,${indent}}`);
+  return { ...excerpt, indent, text: lines.map((line) => line.replace(margin, "")).join("\n") };
+}

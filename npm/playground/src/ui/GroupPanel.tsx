@@ -1,0 +1,47 @@
+import type { VNode } from "preact";
+import type { GroupSummary } from "willjoin/browser";
+
+import type { Group } from "../checker/analyse";
+import { Boot } from "./Boot";
+import { Disclosure } from "./Disclosure";
+import { FindingCard } from "./FindingCard";
+import { Icon } from "./Icon";
+import { UserData } from "./UserData";
+import { GROUP_KINDS, SYSTEMS, VERDICTS } from "./vocabulary";
+
+function Heading({ summary }: { summary: GroupSummary }): VNode {
+  const { label, tone, icon } = VERDICTS[summary.verdict];
+  const facts = [
+    GROUP_KINDS[summary.kind],
+    summary.os !== "unknown" && SYSTEMS[summary.os],
+    summary.own_image && summary.kind === "managed" && "own AMI",
+    summary.kubernetes_version && `Kubernetes ${summary.kubernetes_version}`,
+  ];
+  return (
+    <>
+      <h2 title={summary.address}>{summary.name}</h2>
+      <span class="badge verdict" data-tone={tone}>
+        <Icon name={icon} />
+        {label}
+      </span>
+      <span class="facts">{facts.filter(Boolean).join(" · ")}</span>
+    </>
+  );
+}
+
+export function GroupPanel({ group, startsOpen }: { group: Group; startsOpen: boolean }): VNode {
+  const { summary, findings, rendered } = group;
+  return (
+    <Disclosure class="panel group" summary={<Heading summary={summary} />} startsOpen={startsOpen}>
+      {findings.map((finding) => (
+        <FindingCard finding={finding} />
+      ))}
+      {rendered && (
+        <div class="node">
+          <Boot steps={rendered.boot} />
+          <UserData group={rendered} findings={findings} />
+        </div>
+      )}
+    </Disclosure>
+  );
+}

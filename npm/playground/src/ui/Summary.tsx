@@ -1,0 +1,59 @@
+import type { VNode } from "preact";
+import type { Severity } from "willjoin/browser";
+
+import type { Analysis } from "../checker/analyse";
+import { analysis, isChecking, outcome } from "../checker/checker";
+import { counted } from "../words";
+import { Clause } from "./Clause";
+import { SEVERITY_TONES, type Tone } from "./vocabulary";
+
+function tally({ groups, findings, errors, unchecked, suspects }: Analysis): string {
+  if (suspects && groups.length + findings.length + errors.length === 0)
+    return counted(suspects.length, "possible cause");
+  const count = (severity: Severity): number =>
+    findings.filter((finding) => finding.severity === severity).length;
+  const parts = [
+    groups.length > 0 ? counted(groups.length, "node group") : "No node group found",
+    ...(["error", "warning", "note"] as const).map(
+      (severity) => count(severity) > 0 && counted(count(severity), severity),
+    ),
+    errors.length > 0 && `${counted(errors.length, "input")} not read`,
+    unchecked.length > 0 && `${unchecked.length} not checked`,
+    groups.length > 0 && findings.length + errors.length === 0 && "no findings",
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function toneOf({ groups, findings, errors }: Analysis): Tone {
+  if (errors.length > 0) return "bad";
+  if (findings[0]) return SEVERITY_TONES[findings[0].severity];
+  return groups.length > 0 && groups.every(({ summary }) => summary.verdict === "no-fault-found")
+    ? "good"
+    : "plain";
+}
+
+/** On a phone the results lie below the editor, so this also gives the first cause. */
+export function Summary(): VNode {
+  const current = analysis.value;
+  const cause = current?.errors[0] ?? current?.findings[0];
+  return (
+    <div
+      class="summary"
+      data-tone={current ? toneOf(current) : "plain"}
+      data-busy={isChecking.value}
+    >
+      <p role="status">
+        <span class="dot" aria-hidden="true" />
+        {current ? tally(current) : outcome.value ? "Not checked" : "Loading willjoin…"}
+      </p>
+      {cause && (
+        <button
+          class="first-cause"
+          onClick={() => document.getElementById("results")?.scrollIntoView()}
+        >
+          <Clause text={cause.message} />
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,60 @@
+// The page's words and colours for the values in a report.
+
+import type { GroupKind, Os, Outcome, Severity, Verdict } from "willjoin/browser";
+
+import type { Kind } from "../workspace/workspace";
+import type { IconName } from "./Icon";
+
+export type Tone = "bad" | "risk" | "good" | "note" | "plain";
+
+export interface Status {
+  readonly label: string;
+  readonly tone: Tone;
+  readonly icon: IconName;
+}
+
+/** Worst first. */
+export const VERDICTS: Record<Verdict, Status> = {
+  fails: { label: "Fails", tone: "bad", icon: "close" },
+  "at-risk": { label: "At risk", tone: "risk", icon: "exclamation" },
+  unchecked: { label: "Unchecked", tone: "plain", icon: "question" },
+  "no-fault-found": { label: "No fault found", tone: "good", icon: "check" },
+};
+
+export const SEVERITY_TONES: Record<Severity, Tone> = {
+  error: "bad",
+  warning: "risk",
+  note: "note",
+};
+
+export const OUTCOMES: Record<Outcome, string> = {
+  rejected: "rejected",
+  "never-joins": "never joins",
+  degraded: "joins degraded",
+  ignored: "setting is lost",
+  race: "race",
+};
+
+export const GROUP_KINDS: Record<GroupKind, string> = {
+  managed: "Managed",
+  "self-managed": "Self-managed",
+  karpenter: "Karpenter",
+};
+
+export const SYSTEMS: Record<Exclude<Os, "unknown">, string> = {
+  al2: "Amazon Linux 2",
+  al2023: "Amazon Linux 2023",
+  bottlerocket: "Bottlerocket",
+  windows: "Windows",
+};
+
+export const FILE_KINDS: Record<Kind, string> = {
+  terraform: "Terraform",
+  entry: "Node-group entry",
+  pulumi: "Pulumi program",
+  plan: "Plan or preview JSON",
+  manifest: "Karpenter or eksctl",
+  "user-data": "User data",
+  error: "Error text",
+  support: "Supporting file",
+};
