@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use willjoin_core::{
-    Finding, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece, Related, RenderedGroup,
-    RenderedPart, Rule,
+    BootStep, Finding, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece, Related,
+    RenderedGroup, RenderedPart, Rule,
 };
 
 use crate::wit;
@@ -93,7 +93,19 @@ pub fn rendered_group(group: &RenderedGroup) -> wit::RenderedGroup {
         text: piece.text,
         location: piece.location.as_ref().map(location),
     };
-    let part = |part: RenderedPart| wit::Part { content_type: part.content_type, text: part.text };
+    let part = |part: RenderedPart| wit::Part {
+        content_type: part.content_type,
+        text: part.text,
+        pieces: part.pieces.into_iter().map(piece).collect(),
+    };
+    let step = |step: BootStep| wit::BootStep {
+        title: step.title,
+        detail: step.detail,
+        nested: step.nested,
+        state: word(step.state),
+        rules: step.rules.into_iter().map(str::to_owned).collect(),
+        location: step.location.as_ref().map(location),
+    };
     let group = group.clone();
     wit::RenderedGroup {
         project: group.project,
@@ -104,6 +116,7 @@ pub fn rendered_group(group: &RenderedGroup) -> wit::RenderedGroup {
         user_data: group.user_data,
         pieces: group.pieces.into_iter().map(piece).collect(),
         parts: group.parts.into_iter().map(part).collect(),
+        boot: group.boot.into_iter().map(step).collect(),
     }
 }
 

@@ -11,8 +11,21 @@ const METADATA_ADDRESSES: [&str; 3] = ["169.254.169.254", "fd00:ec2::254", "inst
 /// Every EKS image has these units.
 const CERTAIN_UNITS: [&str; 3] = ["kubelet", "containerd", "sshd"];
 
+impl Script {
+    /// The steps whose failure keeps the one at `call` from running, each with how it can fail.
+    pub fn hazards_before(
+        &self,
+        call: usize,
+        version: Option<KubernetesVersion>,
+    ) -> Vec<(&Step, &'static str)> {
+        let fatal =
+            self.steps[..call].iter().filter(|step| step.failure_prevents(&self.steps[call]));
+        fatal.filter_map(|step| Some((step, hazard(step, self, version)?))).collect()
+    }
+}
+
 /// How `step` can fail, as words to put under it. `None` for a command that can be relied on.
-pub fn hazard(
+fn hazard(
     step: &Step,
     script: &Script,
     version: Option<KubernetesVersion>,

@@ -6,11 +6,12 @@ pub mod arguments;
 pub mod bootstrap;
 pub mod cloud_init;
 mod document;
-pub mod fallible;
+mod fallible;
 pub mod kubelet;
 mod mime;
 pub mod multipart;
 pub mod node_config;
+pub mod sequence;
 pub mod shell;
 pub mod tree;
 

@@ -1,6 +1,6 @@
 //! Writes each case of the rules' tests as a folder, for the tests that compare the builds.
 
-#![expect(clippy::unwrap_used, dead_code, reason = "test support, which uses a part of `cases`")]
+#![expect(clippy::unwrap_used, reason = "test support")]
 
 #[path = "../tests/cases/mod.rs"]
 mod cases;

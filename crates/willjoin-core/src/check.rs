@@ -3,58 +3,59 @@
 use std::collections::BTreeSet;
 
 use willjoin_boot::Boot;
-use willjoin_model::{Files, Image, Remark, Text};
+use willjoin_model::{Files, Image, Project, Remark, Text};
 
 use crate::baseline::Baseline;
-use crate::discovery::Workspace;
+use crate::discovery::discover;
 use crate::finding::Draft;
 use crate::ledger::Ledger;
 use crate::location::Location;
 use crate::node::Node;
-use crate::reading::Reading;
+use crate::reading::{Reader, Reading};
 use crate::report::{
     GroupSummary, InputError, Report, SCHEMA, Severity, Unchecked, Verdict, from_remarks,
 };
-use crate::rules::{self, Context};
-use crate::watched::Watched;
+use crate::rules::Context;
 use crate::{Options, repository};
+
+/// What one project adds to the report.
+struct Checked {
+    ledger: Ledger,
+    node_groups: Vec<GroupSummary>,
+    /// Only its modules and its remarks.
+    project: Project,
+    baseline: Option<String>,
+}
 
 /// Checks the projects at and below `paths`.
 pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Report {
-    let files = &Watched::new(files);
-    let mut workspace = Workspace::discover(files, paths, options);
+    report(files, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)
+}
+
+fn report(files: &dyn Files, paths: &[&str], options: &Options) -> Report {
+    let mut workspace = discover(files, paths, options);
     let changed: Option<BTreeSet<String>> = options
         .changed
         .as_ref()
         .map(|paths| paths.iter().map(|path| files.real_path(path)).collect());
+    let projects = workspace.each_project(files, |reader, reading| {
+        let is_wanted = changed.as_ref().is_none_or(|changed| {
+            reader
+                .sources(&reading)
+                .iter()
+                .any(|path| changed.contains(&reader.files.real_path(path)))
+        });
+        is_wanted.then(|| check_project(reader, reading))
+    });
     let (mut ledger, mut node_groups, mut modules) = (Ledger::default(), Vec::new(), Vec::new());
     let mut baselines = BTreeSet::from_iter(options.baseline_of(&Default::default()));
-    for input in workspace.inputs.clone() {
-        (_, workspace.loader.used) = (files.take_read(), BTreeSet::new());
-        let reading = workspace.read(&input);
-        let mut read = files.take_read();
-        read.extend(workspace.loader.used.iter().chain([&reading.config.path]).cloned());
-        read.retain(|path| !workspace.loader.is_installed(path));
-        if changed.as_ref().is_some_and(|changed| {
-            !read.iter().any(|path| changed.contains(&files.real_path(path)))
-        }) {
-            continue;
-        }
-        let (context, ignores) =
-            (Context::new(&reading.project), ledger.comments_in(files, read.iter()));
-        let mut drafts = ledger.run_rules(&context, &reading.project, &ignores, &reading.config);
-        doubt_defaults(&mut drafts, &mut workspace, &reading);
-        drafts.iter_mut().for_each(|draft| draft.level = reading.config.level(draft.rule));
-        node_groups.extend(context.nodes.iter().map(|node| {
-            summary(&reading.project.path, node, verdict(node, &drafts, &mut workspace))
-        }));
-        ledger.add(drafts, &reading.project.path, &reading.config);
-        baselines.extend(options.baseline_of(&reading.config));
-        let project = reading.project;
-        ledger.secrets.extend(project.secrets);
-        modules.extend(project.modules);
-        workspace.unchecked.extend(project.unchecked);
-        workspace.errors.extend(project.errors);
+    for checked in projects.into_iter().flatten() {
+        ledger.merge(checked.ledger);
+        node_groups.extend(checked.node_groups);
+        baselines.extend(checked.baseline);
+        modules.extend(checked.project.modules);
+        workspace.unchecked.extend(checked.project.unchecked);
+        workspace.errors.extend(checked.project.errors);
     }
     let baselines = baselines.into_iter().filter_map(|path| {
         let baseline = Baseline::read(files, &path).map_err(|error| workspace.errors.push(error));
@@ -76,7 +77,7 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
             message,
             location,
         }),
-        missing_files: workspace.loader.missing.into_iter().collect(),
+        missing_files: workspace.missing.into_iter().collect(),
         snippets,
         paths_from_top: Default::default(),
     };
@@ -88,34 +89,29 @@ pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) ->
     report
 }
 
-/// An error that goes away when the defaults are unknown rests on those defaults.
-fn doubt_defaults(drafts: &mut [Draft], workspace: &mut Workspace<'_>, reading: &Reading) {
-    let is_error = |draft: &Draft| draft.severity() == Severity::Error;
-    let Some((mut project, assumption)) =
-        drafts.iter().any(is_error).then(|| workspace.read_without_defaults(reading)).flatten()
-    else {
-        return;
+fn check_project(reader: &mut Reader<'_>, reading: Reading) -> Checked {
+    let context = Context::new(&reading.project);
+    let ledger = Ledger::of(reader, &reading, &context);
+    let (by_group, mut project) = (ledger.drafts_by_group(), Project::default());
+    let summarise = |node: &Node<'_>| {
+        let own = by_group.get(&Some(&*node.group.address)).map_or(&[][..], Vec::as_slice);
+        summary(&reading.project.path, node, verdict(node, own, &mut project))
     };
-    project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
-    let certain = rules::run(&Context::new(&project), &mut |draft| {
-        drafts.iter().any(|kept| kept.rule == draft.rule)
-    });
-    let holds =
-        |draft: &Draft| certain.iter().any(|other| other.is_same_cause(draft) && is_error(other));
-    drafts
-        .iter_mut()
-        .filter(|draft| is_error(draft) && !holds(draft))
-        .for_each(|draft| draft.assumes.push(assumption.clone()));
+    let node_groups = context.nodes.iter().map(summarise).collect();
+    project.modules = reading.project.modules;
+    project.unchecked.extend(reading.project.unchecked);
+    project.errors.extend(reading.project.errors);
+    Checked {
+        ledger,
+        node_groups,
+        project,
+        baseline: reader.workspace.options.baseline_of(&reading.config),
+    }
 }
 
-/// Also notes what of the group could not be looked at.
-fn verdict(
-    Node { group, boot, .. }: &Node<'_>,
-    drafts: &[Draft],
-    workspace: &mut Workspace<'_>,
-) -> Verdict {
-    let own = drafts.iter().filter(|draft| draft.groups.contains(&group.address));
-    let (worst, blind_spot) = (own.map(Draft::severity).max(), boot.blind_spot());
+/// Also notes in `remarks` what of the group could not be looked at.
+fn verdict(Node { group, boot, .. }: &Node<'_>, own: &[&Draft], remarks: &mut Project) -> Verdict {
+    let (worst, blind_spot) = (own.iter().map(|draft| draft.severity()).max(), boot.blind_spot());
     let verdict = match (worst, &blind_spot) {
         (Some(Severity::Error), _) => Verdict::Fails,
         (Some(Severity::Warning), _) => Verdict::AtRisk,
@@ -129,7 +125,7 @@ fn verdict(
             group.declared.clone(),
         );
         let is_refusal = matches!(boot, Boot::Refused(_));
-        if is_refusal { &mut workspace.errors } else { &mut workspace.unchecked }.push(remark);
+        if is_refusal { &mut remarks.errors } else { &mut remarks.unchecked }.push(remark);
     }
     verdict
 }

@@ -1,30 +1,31 @@
 //! Finds the projects under the paths that the user names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use willjoin_model::{EntryKind, Files, Remark, path};
 use willjoin_pulumi::PROJECT_FILES;
-use willjoin_terraform::{Loader, Plan, is_configuration_file};
+use willjoin_terraform::{Cache, Loader, is_configuration_file};
 
-use crate::Options;
 use crate::config::{Config, Configs};
+use crate::watched::{Commented, Watched};
+use crate::workspace::Workspace;
+use crate::{Options, content, parallel};
 
 /// The path under which a host offers standard input.
 const STANDARD_INPUT: &str = "-";
 
-pub struct Workspace<'a> {
-    pub files: &'a dyn Files,
-    pub options: &'a Options,
-    pub loader: Loader<'a>,
-    pub inputs: Vec<Input>,
+struct Search<'a> {
+    files: &'a dyn Files,
+    options: &'a Options,
     configs: Configs,
-    pub plan: Option<Arc<Plan>>,
-    /// Manifests that a Terraform project has read, and so has filled in better than they stand.
-    pub applied: BTreeSet<String>,
-    pub errors: Vec<Remark>,
-    pub unchecked: Vec<Remark>,
+    /// Each folder of Terraform files, and the path that led to it.
+    folders: BTreeMap<String, String>,
+    /// The real paths of the folders that were entered.
+    seen: BTreeSet<String>,
+    inputs: Vec<Input>,
+    errors: Vec<Remark>,
+    unchecked: Vec<Remark>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,108 +47,109 @@ impl Input {
             Self::Pulumi { file, .. } | Self::Found(file) | Self::Named(file) => path::parent(file),
         }
     }
+
+    pub fn is_program(&self) -> bool {
+        matches!(self, Self::Terraform { .. } | Self::Pulumi { .. })
+    }
 }
 
-impl<'a> Workspace<'a> {
-    pub fn discover(files: &'a dyn Files, paths: &[impl AsRef<str>], options: &'a Options) -> Self {
-        let loader = Loader::new(files, !options.ignore_tofu_files);
-        let mut workspace = Self {
-            files,
-            options,
-            loader,
-            inputs: Vec::new(),
-            configs: Configs::default(),
-            plan: None,
-            applied: BTreeSet::new(),
-            errors: Vec::new(),
-            unchecked: Vec::new(),
-        };
-        let (mut folders, mut seen) = (BTreeMap::new(), BTreeSet::new());
-        for given in paths {
-            let mut start = path::clean(given.as_ref());
-            if path::is_absolute(&start) {
-                start = path::relative(&files.real_path(&start), &files.real_path("."));
+pub fn discover<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> Workspace<'a> {
+    let (configs, folders, seen, inputs, errors, unchecked) = Default::default();
+    let mut search = Search { files, options, configs, folders, seen, inputs, errors, unchecked };
+    paths.iter().for_each(|given| search.add(given));
+    let (cache, commented) = (Cache::new(!options.ignore_tofu_files), Commented::default());
+    let roots = root_modules(files, &search.folders, &cache, &commented);
+    let plan = options.plan.as_ref().and_then(|path| {
+        let plan = content::plan_for(files, &path::clean(path), roots.len());
+        plan.map_err(|error| search.errors.push(error)).ok()
+    });
+    search.errors.extend(plan.as_ref().and_then(|plan| plan.failure()));
+    let mut inputs = std::mem::take(&mut search.inputs);
+    inputs.extend(roots);
+    inputs.sort();
+    inputs.dedup_by(|later, earlier| match (&*later, &*earlier) {
+        (Input::Pulumi { file, .. }, Input::Pulumi { file: other, .. }) => file == other,
+        _ => later == earlier,
+    });
+    let with_config = |input: Input| {
+        let config = search.config_at(&input.folder());
+        (input, config)
+    };
+    let inputs = inputs.into_iter().map(with_config).collect();
+    let Search { errors, unchecked, .. } = search;
+    Workspace {
+        options,
+        inputs,
+        cache,
+        commented,
+        plan,
+        missing: BTreeSet::new(),
+        errors,
+        unchecked,
+    }
+}
+
+/// The Pulumi.yaml in the file's folder, or in the nearest one above.
+pub fn pulumi_project_of(files: &dyn Files, file: &str) -> Option<String> {
+    let above = |folder: &String| {
+        Some(path::join(folder, ".."))
+            .filter(|next| files.real_path(next) != files.real_path(folder))
+    };
+    let folders = std::iter::successors(Some(path::parent(file)), above);
+    let mut candidates =
+        folders.flat_map(|folder| PROJECT_FILES.map(|name| path::join(&folder, name)));
+    candidates.find(|candidate| files.kind(candidate) == Some(EntryKind::File))
+}
+
+impl Search<'_> {
+    fn add(&mut self, given: &str) {
+        let (files, mut start) = (self.files, path::clean(given));
+        if path::is_absolute(&start) {
+            start = path::relative(&files.real_path(&start), &files.real_path("."));
+        }
+        match files.kind(&start) {
+            Some(EntryKind::Folder) => {
+                let found_before = self.folders.len() + self.inputs.len();
+                self.walk(&start);
+                if self.options.is_one_project
+                    && self.folders.len() + self.inputs.len() == found_before
+                {
+                    let message = format!("{start} holds no Terraform files and no Pulumi.yaml");
+                    self.errors.push(Remark::new(message, None));
+                }
             }
-            match files.kind(&start) {
-                Some(EntryKind::Folder) => {
-                    let found_before = folders.len() + workspace.inputs.len();
-                    workspace.walk(&start, &mut seen, &mut folders);
-                    if options.is_one_project
-                        && folders.len() + workspace.inputs.len() == found_before
-                    {
-                        workspace.errors.push(Remark::new(
-                            format!("{start} holds no Terraform files and no Pulumi.yaml"),
-                            None,
-                        ));
-                    }
-                }
-                Some(_) if is_configuration_file(path::file_name(&start)) => {
-                    folders.insert(path::parent(&start), path::parent(&start));
-                }
-                None if start != STANDARD_INPUT => workspace
-                    .errors
-                    .push(Remark::new(format!("{} does not exist", given.as_ref()), None)),
-                _ => {
-                    let project = is_program_file(path::file_name(&start))
-                        .then(|| workspace.pulumi_project_of(&start))
-                        .flatten();
-                    let program =
-                        project.map(|file| Input::Pulumi { start: path::parent(&file), file });
-                    workspace.inputs.push(program.unwrap_or(Input::Named(start)));
-                }
+            Some(_) if is_configuration_file(path::file_name(&start)) => {
+                self.folders.insert(path::parent(&start), path::parent(&start));
+            }
+            None if start != STANDARD_INPUT => {
+                self.errors.push(Remark::new(format!("{given} does not exist"), None))
+            }
+            _ => {
+                let project = is_program_file(path::file_name(&start))
+                    .then(|| pulumi_project_of(files, &start))
+                    .flatten();
+                let program =
+                    project.map(|file| Input::Pulumi { start: path::parent(&file), file });
+                self.inputs.push(program.unwrap_or(Input::Named(start)));
             }
         }
-        let roots = workspace.without_called_modules(folders);
-        if let Some(path) = &options.plan {
-            workspace.load_plan(&path::clean(path), roots.len());
-        }
-        workspace
-            .inputs
-            .extend(roots.into_iter().map(|(folder, start)| Input::Terraform { folder, start }));
-        workspace.inputs.sort();
-        workspace.inputs.dedup_by(|later, earlier| match (&*later, &*earlier) {
-            (Input::Pulumi { file, .. }, Input::Pulumi { file: other, .. }) => file == other,
-            _ => later == earlier,
-        });
-        workspace
     }
 
-    pub fn config_of(&mut self, input: &Input) -> Result<Rc<Config>, Remark> {
-        self.config_at(&input.folder())
-    }
-
-    fn config_at(&mut self, folder: &str) -> Result<Rc<Config>, Remark> {
+    fn config_at(&mut self, folder: &str) -> Result<Arc<Config>, Remark> {
         if self.options.ignores_config {
-            Ok(Rc::default())
+            Ok(Arc::default())
         } else {
             self.configs.find(self.files, folder, self.options.config.as_deref())
         }
     }
 
-    /// The Pulumi.yaml in the file's folder, or in the nearest one above.
-    pub fn pulumi_project_of(&self, file: &str) -> Option<String> {
-        let above = |folder: &String| {
-            Some(path::join(folder, ".."))
-                .filter(|next| self.files.real_path(next) != self.files.real_path(folder))
-        };
-        let folders = std::iter::successors(Some(path::parent(file)), above);
-        let mut candidates =
-            folders.flat_map(|folder| PROJECT_FILES.map(|name| path::join(&folder, name)));
-        candidates.find(|candidate| self.files.kind(candidate) == Some(EntryKind::File))
-    }
-
-    fn walk(
-        &mut self,
-        start: &str,
-        seen: &mut BTreeSet<String>,
-        found: &mut BTreeMap<String, String>,
-    ) {
+    fn walk(&mut self, start: &str) {
         let top = self.files.real_path(start);
         let mut pending = vec![start.to_owned()];
         while let Some(folder) = pending.pop() {
             // A link is followed only if it stays below the start, and no folder is entered twice.
             let real = self.files.real_path(&folder);
-            if !path::is_within(&real, &top) || !seen.insert(real.clone()) {
+            if !path::is_within(&real, &top) || !self.seen.insert(real.clone()) {
                 continue;
             }
             let folder = path::join(start, &path::relative(&real, &top));
@@ -178,7 +180,7 @@ impl<'a> Workspace<'a> {
                         pending.extend(Some(path).filter(|path| !self.files.is_ignored(path)))
                     }
                     _ if is_configuration_file(&entry.name) => {
-                        drop(found.insert(folder.clone(), start.to_owned()))
+                        drop(self.folders.insert(folder.clone(), start.to_owned()))
                     }
                     _ if PROJECT_FILES.contains(&&*entry.name) => {
                         self.inputs.push(Input::Pulumi { file: path, start: start.to_owned() })
@@ -204,46 +206,43 @@ impl<'a> Workspace<'a> {
             }
         }
     }
+}
 
-    /// A folder that another calls as a module is checked through its callers.
-    fn without_called_modules(
-        &mut self,
-        folders: BTreeMap<String, String>,
-    ) -> Vec<(String, String)> {
-        let mut reached_from: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-        for folder in folders.keys() {
-            let (mut reached, mut pending) = (BTreeSet::new(), vec![folder.clone()]);
-            while let Some(caller) = pending.pop() {
-                let calls = self
-                    .loader
-                    .module(&caller)
-                    .map(|module| module.local_calls().collect::<Vec<_>>());
-                pending.extend(
-                    calls
-                        .into_iter()
-                        .flatten()
-                        .filter(|called| reached.insert(self.files.real_path(called))),
-                );
-            }
-            reached_from.insert(folder, reached);
+/// A folder that another calls as a module is checked through its callers.
+fn root_modules(
+    files: &dyn Files,
+    folders: &BTreeMap<String, String>,
+    cache: &Cache,
+    commented: &Commented,
+) -> Vec<Input> {
+    let folders: Vec<(&String, &String)> = folders.iter().collect();
+    let reach = parallel::map(files, &folders, |files, (folder, _)| {
+        let files = Watched::new(files, commented);
+        let mut loader = Loader::new(&files, cache);
+        let (mut reached, mut pending) = (BTreeSet::new(), vec![(*folder).clone()]);
+        while let Some(caller) = pending.pop() {
+            let Ok(module) = loader.module(&caller) else { continue };
+            pending.extend(
+                module.local_calls().filter(|called| reached.insert(files.real_path(called))),
+            );
         }
-        let real: BTreeMap<&str, String> =
-            folders.keys().map(|folder| (folder.as_str(), self.files.real_path(folder))).collect();
-        let calls = |caller: &str, called: &str| reached_from[caller].contains(&real[called]);
-        // Of modules that call one another in a ring, the first is taken as the root.
-        let is_root = |folder: &str| {
-            !real.keys().any(|other| {
-                *other != folder
-                    && calls(other, folder)
-                    && (!calls(folder, other) || *other < folder)
-            })
-        };
-        folders
-            .iter()
-            .filter(|(folder, _)| is_root(folder))
-            .map(|(folder, start)| (folder.clone(), start.clone()))
-            .collect()
+        (files.real_path(folder), reached)
+    });
+    let positions: BTreeMap<&String, usize> = reach.iter().map(|(real, _)| real).zip(0..).collect();
+    let mut is_called = vec![false; folders.len()];
+    for (caller, (real, reached)) in reach.iter().enumerate() {
+        for &called in reached.iter().filter_map(|real| positions.get(real)) {
+            // Of modules that call one another in a ring, the first is taken as the root.
+            is_called[called] |= caller < called || !reach[called].1.contains(real);
+        }
     }
+    let roots = folders.into_iter().zip(is_called).filter(|(_, is_called)| !is_called);
+    roots
+        .map(|((folder, start), _)| Input::Terraform {
+            folder: folder.clone(),
+            start: start.clone(),
+        })
+        .collect()
 }
 
 fn is_program_file(name: &str) -> bool {

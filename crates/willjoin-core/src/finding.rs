@@ -1,5 +1,6 @@
 //! A finding as a rule writes it, before spans become locations.
 
+use willjoin_boot::sequence::Phase;
 use willjoin_model::wiring::Placed;
 use willjoin_model::{Fault, Label, NodeGroup, Span};
 
@@ -12,7 +13,9 @@ pub struct Draft {
     /// From willjoin.toml. It holds whatever is assumed.
     pub level: Option<Severity>,
     pub outcome: Option<Outcome>,
-    message: String,
+    /// When a boot meets the fault, if that is not where the text that it points at runs.
+    pub phase: Option<Phase>,
+    pub message: String,
     help: String,
     pub assumes: Vec<String>,
     pub groups: Vec<String>,
@@ -28,6 +31,7 @@ impl Draft {
             rule: "",
             severity,
             level: None,
+            phase: None,
             outcome,
             message,
             help,
@@ -69,6 +73,10 @@ impl Draft {
 
     pub fn at_most(self, severity: Severity) -> Self {
         Self { severity: self.severity.min(severity), ..self }
+    }
+
+    pub fn during(self, phase: Phase) -> Self {
+        Self { phase: Some(phase), ..self }
     }
 
     /// Rests on the existence of a resource.
@@ -124,6 +132,11 @@ impl Draft {
             self.severity.min(Severity::Warning)
         };
         self.level.unwrap_or(own)
+    }
+
+    /// Whether the files alone make it an error, whatever level a config gives it.
+    pub fn is_certain(&self) -> bool {
+        self.severity == Severity::Error && self.assumes.is_empty()
     }
 
     pub fn is_same_cause(&self, other: &Draft) -> bool {

@@ -1,8 +1,8 @@
 //! Gathers the findings of all projects, and sets aside those that comments and baselines account for.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use willjoin_model::{Fault, FaultKind, Files, Project, Remark, Span};
 
@@ -11,46 +11,77 @@ use crate::comments::{self, Ignore};
 use crate::config::Config;
 use crate::finding::Draft;
 use crate::location::{Location, Snippets};
-use crate::report::{Finding, Ignored, IgnoredBy};
+use crate::reading::{Reader, Reading};
+use crate::report::{Finding, Ignored, IgnoredBy, Severity};
 use crate::rules::{self, Context};
-use crate::watched::Watched;
+
 use crate::{Options, repository};
 
 /// A comment, with the project that it was first seen in.
 struct Seen {
-    ignore: Ignore,
+    rule: &'static str,
     is_needed: bool,
     project: String,
-    config: Rc<Config>,
+    config: Arc<Config>,
 }
+
+/// By the group's address. `None` has the findings that are about no group.
+pub type DraftsByGroup<'d> = BTreeMap<Option<&'d str>, Vec<&'d Draft>>;
 
 #[derive(Default)]
 pub struct Ledger {
     /// Each with its project and that project's config.
-    drafts: Vec<(Draft, String, Rc<Config>)>,
-    comments: Vec<Seen>,
+    drafts: Vec<(Draft, String, Arc<Config>)>,
+    comments: BTreeMap<Span, Seen>,
     pub ignored: Vec<Ignored>,
-    pub secrets: Vec<Span>,
+    secrets: Vec<Span>,
     pub errors: Vec<Remark>,
 }
 
 impl Ledger {
-    pub fn comments_in<'p>(
-        &mut self,
-        files: &Watched<'_>,
-        paths: impl Iterator<Item = &'p String>,
-    ) -> Vec<Ignore> {
-        let commented: Vec<_> = paths.filter_map(|path| files.commented(path)).collect();
-        commented.iter().flat_map(|file| comments::read(file, &mut self.errors)).collect()
+    /// Runs the rules on one project, as its config and its comments have them.
+    pub fn of(reader: &mut Reader<'_>, reading: &Reading, context: &Context<'_>) -> Self {
+        let (mut ledger, Reading { project, config, .. }) = (Self::default(), reading);
+        let sources = reader.sources(reading);
+        let commented = sources.iter().filter_map(|path| reader.workspace.commented.get(path));
+        let ignores: Vec<Ignore> =
+            commented.flat_map(|file| comments::read(&file, &mut ledger.errors)).collect();
+        let mut drafts = ledger.run_rules(context, project, &ignores, config);
+        doubt_defaults(&mut drafts, reader, reading);
+        ledger.add(drafts, &project.path, config);
+        ledger.secrets = project.secrets.clone();
+        ledger
     }
 
-    /// Runs the rules, but for those that are off, and leaves out what a comment covers.
-    pub fn run_rules(
+    pub fn drafts_by_group(&self) -> DraftsByGroup<'_> {
+        let mut by_group = DraftsByGroup::new();
+        for (draft, ..) in &self.drafts {
+            let groups: BTreeSet<_> = draft.groups.iter().map(|address| Some(&**address)).collect();
+            for group in groups.iter().copied().chain(groups.is_empty().then_some(None)) {
+                by_group.entry(group).or_default().push(draft);
+            }
+        }
+        by_group
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.drafts.extend(other.drafts);
+        self.ignored.extend(other.ignored);
+        self.secrets.extend(other.secrets);
+        self.errors.extend(other.errors);
+        for (span, seen) in other.comments {
+            let is_needed = seen.is_needed;
+            self.comments.entry(span).or_insert(seen).is_needed |= is_needed;
+        }
+    }
+
+    /// Leaves out the rules that are off, and what a comment covers.
+    fn run_rules(
         &mut self,
         context: &Context<'_>,
         project: &Project,
         ignores: &[Ignore],
-        config: &Rc<Config>,
+        config: &Arc<Config>,
     ) -> Vec<Draft> {
         let mut used = Vec::new();
         let drafts = rules::run(context, &mut |draft| {
@@ -74,35 +105,34 @@ impl Ledger {
         for ignore in ignores {
             // A project that could not be read in full may need any of its comments.
             let is_needed = used.contains(&&ignore.span) || !project.errors.is_empty();
-            match self.comments.iter_mut().find(|seen| seen.ignore.span == ignore.span) {
-                Some(seen) => seen.is_needed |= is_needed,
-                None => self.comments.push(Seen {
-                    ignore: ignore.clone(),
-                    is_needed,
-                    project: project.path.clone(),
-                    config: config.clone(),
-                }),
-            }
+            let seen = Seen {
+                rule: ignore.rule,
+                is_needed,
+                project: project.path.clone(),
+                config: config.clone(),
+            };
+            self.comments.insert(ignore.span.clone(), seen);
         }
         drafts
     }
 
-    pub fn add(&mut self, drafts: Vec<Draft>, project: &str, config: &Rc<Config>) {
-        self.drafts
-            .extend(drafts.into_iter().map(|draft| (draft, project.to_owned(), config.clone())));
+    fn add(&mut self, drafts: Vec<Draft>, project: &str, config: &Arc<Config>) {
+        for mut draft in drafts {
+            draft.level = config.level(draft.rule);
+            self.drafts.push((draft, project.to_owned(), config.clone()));
+        }
     }
 
     fn add_unused_comments(&mut self) {
-        for Seen { ignore, project, config, .. } in
-            std::mem::take(&mut self.comments).into_iter().filter(|seen| !seen.is_needed)
+        for (span, Seen { rule, project, config, .. }) in
+            std::mem::take(&mut self.comments).into_iter().filter(|(_, seen)| !seen.is_needed)
         {
             let holder = Project {
-                faults: vec![Fault::new(FaultKind::UnusedIgnore(ignore.rule), ignore.span)],
+                faults: vec![Fault::new(FaultKind::UnusedIgnore(rule), span)],
                 ..Project::default()
             };
-            let mut drafts =
+            let drafts =
                 rules::run(&Context::new(&holder), &mut |draft| !config.is_off(draft.rule));
-            drafts.iter_mut().for_each(|draft| draft.level = config.level(draft.rule));
             self.add(drafts, &project, &config);
         }
     }
@@ -168,4 +198,24 @@ fn identity(files: &dyn Files, finding: &Finding, snippets: &Snippets) -> String
         &words,
     ]
     .join("\0")
+}
+
+/// An error that goes away when the defaults are unknown rests on those defaults.
+fn doubt_defaults(drafts: &mut [Draft], reader: &mut Reader<'_>, reading: &Reading) {
+    let is_error = |draft: &Draft| draft.severity() == Severity::Error;
+    let Some((mut project, assumption)) =
+        drafts.iter().any(is_error).then(|| reader.read_without_defaults(reading)).flatten()
+    else {
+        return;
+    };
+    project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
+    let certain = rules::run(&Context::new(&project), &mut |draft| {
+        drafts.iter().any(|kept| kept.rule == draft.rule)
+    });
+    let holds =
+        |draft: &Draft| certain.iter().any(|other| other.is_same_cause(draft) && is_error(other));
+    drafts
+        .iter_mut()
+        .filter(|draft| is_error(draft) && !holds(draft))
+        .for_each(|draft| draft.assumes.push(assumption.clone()));
 }

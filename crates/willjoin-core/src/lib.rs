@@ -22,6 +22,7 @@ mod baseline;
 mod check;
 mod comments;
 mod config;
+mod content;
 mod discovery;
 mod finding;
 mod formats;
@@ -30,6 +31,7 @@ mod location;
 mod manifests;
 mod node;
 mod options;
+mod parallel;
 mod raw;
 mod reading;
 mod render;
@@ -37,7 +39,9 @@ mod report;
 mod repository;
 mod rules;
 mod text_report;
+mod timeline;
 mod watched;
+mod workspace;
 
 pub use check::check;
 /// For the build, which writes its JSON Schema.
@@ -53,6 +57,7 @@ pub use report::{
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
 pub use text_report::{TextStyle, printable};
+pub use timeline::{BootStep, StepState};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
 };

@@ -1,28 +1,28 @@
 //! Has the right front end read each input, told by its content.
 
-use std::rc::Rc;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, limits, path};
-use willjoin_terraform::{Plan, RootModule, Settings, VariableArgument};
+use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, path};
+use willjoin_terraform::{Loader, RootModule, Settings, VariableArgument};
 
 use crate::config::Config;
-use crate::discovery::{Input, Workspace};
-use crate::{manifests, raw, repository};
-
-/// Enough of a file's start to tell a plan by.
-const SAMPLE_BYTES: usize = 4096;
+use crate::content::{self, Content};
+use crate::discovery::{Input, pulumi_project_of};
+use crate::watched::Watched;
+use crate::workspace::Workspace;
+use crate::{Options, manifests, raw, repository};
 
 /// A project, and the means to read it again with less assumed.
 pub struct Reading {
     pub project: Project,
-    pub config: Rc<Config>,
+    pub config: Arc<Config>,
     source: Option<Source>,
 }
 
 impl Reading {
     fn of(project: Project, source: Option<Source>) -> Self {
-        Self { project, config: Rc::default(), source }
+        Self { project, config: Arc::default(), source }
     }
 }
 
@@ -36,15 +36,32 @@ enum Source {
     },
 }
 
-enum Content {
-    Plan(Arc<Plan>),
-    PulumiResources(String),
-    Other(Vec<u8>),
+/// Reads one project.
+pub struct Reader<'a> {
+    pub files: &'a Watched<'a>,
+    pub workspace: &'a Workspace<'a>,
+    options: &'a Options,
+    pub loader: Loader<'a>,
+    /// The files of the manifests that the project applies.
+    pub applied: BTreeSet<String>,
 }
 
-impl Workspace<'_> {
-    pub fn read(&mut self, input: &Input) -> Reading {
-        let mut reading = match self.config_of(input) {
+impl<'a> Reader<'a> {
+    pub fn new(files: &'a Watched<'a>, workspace: &'a Workspace<'a>) -> Self {
+        let loader = Loader::new(files, &workspace.cache);
+        Self { files, workspace, options: workspace.options, loader, applied: BTreeSet::new() }
+    }
+
+    /// The user's own files that went into a reading.
+    pub fn sources(&self, reading: &Reading) -> BTreeSet<String> {
+        let mut paths = self.files.paths_read();
+        paths.extend(self.loader.used.iter().chain([&reading.config.path]).cloned());
+        paths.retain(|path| !self.loader.is_installed(path));
+        paths
+    }
+
+    pub fn read(&mut self, input: &Input, config: &Result<Arc<Config>, Remark>) -> Reading {
+        let mut reading = match config.clone() {
             Ok(config) => Reading { config: config.clone(), ..self.read_with(input, &config) },
             Err(error) => Reading::of(
                 Project { path: input.folder(), errors: vec![error], ..Project::default() },
@@ -58,12 +75,13 @@ impl Workspace<'_> {
     /// What the user's own command gives wins over the config.
     fn terraform_settings(&self, folder: &str, start: &str, config: &Config) -> Settings {
         let mut settings = self.options.terraform.clone();
-        (settings.readable, settings.plan) = (self.readable_from(folder, start), self.plan.clone());
+        (settings.readable, settings.plan) =
+            (self.readable_from(folder, start), self.workspace.plan.clone());
         let has_own_files =
             settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
         if let Some(own) = config
             .project(self.files, folder)
-            .filter(|_| !settings.variables_are_final && self.plan.is_none())
+            .filter(|_| !settings.variables_are_final && self.workspace.plan.is_none())
         {
             let files = own
                 .var_files
@@ -130,42 +148,8 @@ impl Workspace<'_> {
         (self.with_manifests(reading.project), reading.assumes)
     }
 
-    fn content(&self, path: &str) -> Result<Content, Remark> {
-        let refusal = |clause: String| Remark::about_file(path, &clause);
-        let bytes = self
-            .files
-            .read(path, limits::PLAN_BYTES)
-            .map_err(|error| refusal(format!("cannot be read: {error}")))?;
-        let sample = String::from_utf8_lossy(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
-        let (is_plan, is_binary_plan) = (Plan::is_one(&sample), sample.starts_with("PK\u{3}\u{4}"));
-        let is_pulumi =
-            !is_plan && str::from_utf8(&bytes).is_ok_and(willjoin_pulumi::is_resource_data);
-        let limit = if is_plan || is_pulumi { limits::PLAN_BYTES } else { limits::FILE_BYTES };
-        match () {
-            () if is_binary_plan => Err(refusal(format!(
-                "is a binary plan; convert it with `terraform show -json {path} > plan.json`"
-            ))),
-            () if bytes.starts_with(&[0xff, 0xfe]) => Err(refusal(
-                "is UTF-16, as PowerShell's `>` writes it: save it again as UTF-8".to_owned(),
-            )),
-            () if bytes.len() > limit => {
-                Err(refusal(format!("is past the limit of {} MiB", limit >> 20)))
-            }
-            () if is_plan || is_pulumi => {
-                let text =
-                    String::from_utf8(bytes).map_err(|_| refusal("is not UTF-8".to_owned()))?;
-                Ok(if is_plan {
-                    Content::Plan(Arc::new(Plan::parse(path, text)?))
-                } else {
-                    Content::PulumiResources(text)
-                })
-            }
-            () => Ok(Content::Other(bytes)),
-        }
-    }
-
     fn read_file(&mut self, path: &str, is_named: bool) -> Result<Project, Remark> {
-        match self.content(path) {
+        match content::read(self.files, path) {
             Ok(Content::Plan(plan)) => {
                 let mut project = self.survey(&RootModule::of_plan(plan.clone()), Vec::new());
                 project.errors.extend(plan.failure());
@@ -173,17 +157,14 @@ impl Workspace<'_> {
             }
             Ok(Content::PulumiResources(text)) => {
                 // Its source positions start from the project's folder.
-                let folder = self
-                    .pulumi_project_of(path)
-                    .or_else(|| self.pulumi_project_of("-"))
+                let folder = pulumi_project_of(self.files, path)
+                    .or_else(|| pulumi_project_of(self.files, "-"))
                     .map_or_else(|| path::parent(path), |file| path::parent(&file));
                 Ok(self.with_manifests(willjoin_pulumi::read_resource_data(path, text, &folder)?))
             }
             Ok(Content::Other(bytes)) => {
                 match str::from_utf8(&bytes).ok().filter(|text| manifests::is_one(text)) {
-                    Some(text) if is_named || !self.applied.contains(path) => {
-                        Ok(manifests::read_file(&SourceFile::new(path, text, false)))
-                    }
+                    Some(text) => Ok(manifests::read_file(&SourceFile::new(path, text, false))),
                     _ if is_named => raw::read(path, bytes, self.options),
                     _ => Ok(Project::default()),
                 }
@@ -193,30 +174,9 @@ impl Workspace<'_> {
         }
     }
 
-    pub fn load_plan(&mut self, path: &str, projects: usize) {
-        match self.content(path) {
-            _ if projects != 1 => self.errors.push(Remark::new(
-                format!(
-                    "--plan goes with one Terraform project, and {projects} were found; name its \
-                     folder"
-                ),
-                None,
-            )),
-            Ok(Content::Plan(plan)) => {
-                self.errors.extend(plan.failure());
-                self.plan = Some(plan);
-            }
-            Ok(_) => self.errors.push(Remark::new(
-                format!("{path} is not the output of `terraform show -json`"),
-                None,
-            )),
-            Err(error) => self.errors.push(error),
-        }
-    }
-
     fn survey(&mut self, root: &RootModule, withheld: Vec<String>) -> Project {
         let mut project = root.survey(&mut self.loader, withheld);
-        if let Some(plan) = self.plan.clone().filter(|_| !root.is_plan()) {
+        if let Some(plan) = self.workspace.plan.clone().filter(|_| !root.is_plan()) {
             fill_from_plan(
                 &mut project.groups,
                 RootModule::of_plan(plan).survey(&mut self.loader, Vec::new()).groups,

@@ -3,12 +3,17 @@
 use serde::Serialize;
 use willjoin_boot::Boot;
 use willjoin_boot::cloud_init::Part;
-use willjoin_model::{Files, NodeGroup, Text};
+use willjoin_model::{Files, Remark, Text};
 
 use crate::Options;
-use crate::discovery::Workspace;
+use crate::discovery::discover;
+use crate::ledger::Ledger;
 use crate::location::Location;
+use crate::node::Node;
+use crate::reading::{Reader, Reading};
 use crate::report::{InputError, SCHEMA, from_remarks};
+use crate::rules::Context;
+use crate::timeline::{self, BootStep};
 
 /// The user data of every node group.
 #[derive(Clone, Debug, Serialize)]
@@ -62,6 +67,8 @@ pub struct RenderedGroup {
     pub pieces: Vec<Piece>,
     /// Its MIME parts. Text that is not MIME is one part.
     pub parts: Vec<RenderedPart>,
+    /// The steps from the apply to the start of kubelet, and where a finding stops them.
+    pub boot: Vec<BootStep>,
 }
 
 /// What a piece of user data is.
@@ -100,21 +107,22 @@ pub struct RenderedPart {
     pub content_type: Option<String>,
     /// Its body, with each hole and secret as a word that a shell takes literally.
     pub text: String,
+    /// Its body, piece by piece.
+    pub pieces: Vec<Piece>,
 }
 
 /// Works out the user data of the node groups at and below `paths`.
 pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Rendering {
-    let mut workspace = Workspace::discover(files, paths, options);
-    let mut node_groups = Vec::new();
-    for input in workspace.inputs.clone() {
-        let project = workspace.read(&input).project;
-        node_groups.extend(project.groups.iter().map(|group| rendered(&project.path, group)));
-        workspace.errors.extend(project.errors);
+    let paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
+    let (mut workspace, mut node_groups) = (discover(files, &paths, options), Vec::new());
+    for (groups, errors) in workspace.each_project(files, render_project) {
+        node_groups.extend(groups);
+        workspace.errors.extend(errors);
     }
     Rendering {
         schema: SCHEMA,
         node_groups,
-        missing_files: workspace.loader.missing.into_iter().collect(),
+        missing_files: workspace.missing.into_iter().collect(),
         errors: from_remarks(workspace.errors, |message, location| InputError {
             message,
             location,
@@ -122,10 +130,26 @@ pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -
     }
 }
 
-fn rendered(project: &str, group: &NodeGroup) -> RenderedGroup {
-    let boot = Boot::of(group);
+fn render_project(reader: &mut Reader<'_>, reading: Reading) -> (Vec<RenderedGroup>, Vec<Remark>) {
+    let context = Context::new(&reading.project);
+    let ledger = Ledger::of(reader, &reading, &context);
+    let by_group = ledger.drafts_by_group();
+    let render = |node: &Node<'_>| {
+        let drafts =
+            [Some(&*node.group.address), None].into_iter().filter_map(|key| by_group.get(&key));
+        let steps = timeline::of(node, &drafts.flatten().copied().collect::<Vec<_>>());
+        rendered(&reading.project.path, node, steps)
+    };
+    (context.nodes.iter().map(render).collect(), reading.project.errors)
+}
+
+fn rendered(
+    project: &str,
+    Node { group, boot, .. }: &Node<'_>,
+    steps: Vec<BootStep>,
+) -> RenderedGroup {
     let text = boot.document().map(|document| &document.text);
-    let (state, reason) = match &boot {
+    let (state, reason) = match boot {
         Boot::Empty => (UserDataState::None, None),
         Boot::Known(document) if document.text.known().is_some() => (UserDataState::Known, None),
         Boot::Known(_) => (UserDataState::Partial, None),
@@ -136,6 +160,7 @@ fn rendered(project: &str, group: &NodeGroup) -> RenderedGroup {
     let part = |part: &Part| RenderedPart {
         content_type: part.content_type.as_ref().map(Text::to_string),
         text: part.body.show_with(shell_word),
+        pieces: part.body.pieces().map(piece).collect(),
     };
     RenderedGroup {
         project: project.to_owned(),
@@ -148,6 +173,7 @@ fn rendered(project: &str, group: &NodeGroup) -> RenderedGroup {
         reason,
         pieces: text.into_iter().flat_map(Text::pieces).map(piece).collect(),
         parts: boot.parts().iter().map(part).collect(),
+        boot: steps,
     }
 }
 

@@ -2,28 +2,38 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use willjoin_model::{DIRECTIVE, Entry, EntryKind, FileError, Files, SourceFile};
+
+/// The files that have a comment. One reader may parse a file that another then uses.
+#[derive(Default)]
+pub struct Commented(Mutex<BTreeMap<String, Arc<SourceFile>>>);
+
+impl Commented {
+    pub fn get(&self, path: &str) -> Option<Arc<SourceFile>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned()
+    }
+
+    fn keep(&self, path: &str, text: &str) {
+        let mut files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        files.entry(path.to_owned()).or_insert_with(|| SourceFile::new(path, text, false));
+    }
+}
 
 pub struct Watched<'a> {
     files: &'a dyn Files,
     read: RefCell<BTreeSet<String>>,
-    commented: RefCell<BTreeMap<String, Arc<SourceFile>>>,
+    commented: &'a Commented,
 }
 
 impl<'a> Watched<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
-        Self { files, read: RefCell::default(), commented: RefCell::default() }
+    pub fn new(files: &'a dyn Files, commented: &'a Commented) -> Self {
+        Self { files, read: RefCell::default(), commented }
     }
 
-    /// The paths that were read since the last call.
-    pub fn take_read(&self) -> BTreeSet<String> {
-        self.read.take()
-    }
-
-    pub fn commented(&self, path: &str) -> Option<Arc<SourceFile>> {
-        self.commented.borrow().get(path).cloned()
+    pub fn paths_read(&self) -> BTreeSet<String> {
+        self.read.borrow().clone()
     }
 }
 
@@ -40,10 +50,7 @@ impl Files for Watched<'_> {
             .flatten()
             .filter(|text| text.contains(DIRECTIVE))
         {
-            self.commented
-                .borrow_mut()
-                .entry(path.to_owned())
-                .or_insert_with(|| SourceFile::new(path, text, false));
+            self.commented.keep(path, text);
         }
         Ok(bytes)
     }

@@ -68,6 +68,10 @@ pub trait Files {
     fn is_complete(&self) -> bool {
         true
     }
+
+    /// May run `task` on up to `most` threads at once, the caller's among them, and wait for all. Each needs 64 MiB
+    /// of stack. The core starts no thread itself, and does on the caller's whatever is left undone.
+    fn on_threads(&self, _most: usize, _task: &(dyn Fn(&dyn Files) + Sync)) {}
 }
 
 /// The bytes of a source file. The error is a clause to put after the file's name.

@@ -13,7 +13,7 @@ mod syntax;
 mod value;
 
 pub use config::variables::VariableArgument;
-pub use config::{Loader, is_configuration_file};
+pub use config::{Cache, Loader, is_configuration_file};
 pub use plan::Plan;
 pub use root::{RootModule, Settings};
 

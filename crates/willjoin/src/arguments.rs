@@ -108,6 +108,9 @@ pub struct Render {
     /// Print only this part of one group, counted from 1, with holes as words that a shell accepts
     #[arg(long, value_name = "N", conflicts_with = "format", value_parser = clap::value_parser!(u32).range(1..))]
     pub part: Option<u32>,
+    /// Print the steps of each boot up to the start of kubelet, and where it stops
+    #[arg(long, conflicts_with = "part")]
+    pub boot: bool,
     #[command(flatten)]
     pub evaluation: Evaluation,
 }

@@ -1,7 +1,7 @@
 //! What git ignores, worked out through [`Files`], so that every host agrees.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
 
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
@@ -11,7 +11,7 @@ const LARGEST_FILE: usize = 1 << 20;
 
 /// The patterns of each folder's `.gitignore`, read once.
 #[derive(Default)]
-pub struct GitIgnores(RefCell<HashMap<String, Vec<Pattern>>>);
+pub struct GitIgnores(Mutex<HashMap<String, Vec<Pattern>>>);
 
 impl GitIgnores {
     /// Whether the path, or a folder that it lies in, is ignored. It need not exist.
@@ -40,7 +40,7 @@ impl GitIgnores {
         path: &str,
         is_folder: bool,
     ) -> Option<bool> {
-        let mut cache = self.0.borrow_mut();
+        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let patterns = cache.entry(folder.to_owned()).or_insert_with(|| {
             let bytes =
                 files.read(&format!("{folder}/.gitignore"), LARGEST_FILE).unwrap_or_default();

@@ -1,13 +1,16 @@
 //! The real disk, environment and terminal.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, thread};
 
 use willjoin::{GitIgnores, Host};
 use willjoin_core::{Entry, EntryKind, FileError, Files};
+
+/// The evaluator recurses, within a limit that this much stack allows in a debug build too.
+pub const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Default)]
 pub struct Native {
@@ -71,6 +74,19 @@ impl Files for Native {
 
     fn is_ignored(&self, path: &str) -> bool {
         self.ignores.covers(self, path)
+    }
+
+    fn on_threads(&self, most: usize, task: &(dyn Fn(&dyn Files) + Sync)) {
+        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        thread::scope(|scope| {
+            for _ in 1..if most > 1 { most.min(cores()) } else { 1 } {
+                // Fewer threads do the same work, so one that cannot start is no error.
+                _ = thread::Builder::new()
+                    .stack_size(STACK_BYTES)
+                    .spawn_scoped(scope, || task(self));
+            }
+            task(self);
+        });
     }
 }
 

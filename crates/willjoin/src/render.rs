@@ -1,6 +1,6 @@
 //! `willjoin render`.
 
-use willjoin_core::{Options, RenderedGroup, UserDataState, printable};
+use willjoin_core::{BootStep, Options, RenderedGroup, StepState, UserDataState, printable};
 
 use crate::arguments::{Format, Render, portable};
 use crate::{EXIT_BAD_INPUT, Host, Output, json};
@@ -28,9 +28,8 @@ pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Outpu
     let text = match (&rendering.node_groups[..], command.part) {
         _ if command.format == Format::Json => return Ok((json(&rendering)?, status)),
         ([], None) => "No node group found.\n".to_owned(),
-        (groups, None) if command.group.is_none() => {
-            groups.iter().map(with_heading).collect::<Vec<_>>().join("\n")
-        }
+        (groups, None) if command.boot => printable(&with_headings(groups, boot)),
+        (groups, None) if command.group.is_none() => with_headings(groups, user_data),
         ([only], part) => bare(only, part)?,
         ([], Some(_)) => return Err("no node group found".to_owned()),
         (groups, _) => return Err(format!("name one node group with --group{}", names(groups))),
@@ -43,20 +42,51 @@ fn names(groups: &[RenderedGroup]) -> String {
     groups.iter().map(|group| format!("\n  {}  {}", group.name, group.address)).collect()
 }
 
-fn with_heading(group: &RenderedGroup) -> String {
-    let body = match (&group.user_data, &group.reason) {
+fn with_headings(groups: &[RenderedGroup], body: fn(&RenderedGroup) -> String) -> String {
+    let section = |group: &RenderedGroup| {
+        let project =
+            if group.project == "." { String::new() } else { format!(" in {}", group.project) };
+        let body = body(group);
+        let body = body.strip_suffix('\n').unwrap_or(&body);
+        format!("==> {}{project} ({}) <==\n{body}\n", group.name, group.address)
+    };
+    groups.iter().map(section).collect::<Vec<_>>().join("\n")
+}
+
+fn user_data(group: &RenderedGroup) -> String {
+    match (&group.user_data, &group.reason) {
         (_, Some(reason)) => format!("(unknown: {reason})"),
         (Some(text), None) => text.clone(),
         (None, None) => "(no user data)".to_owned(),
+    }
+}
+
+fn boot(group: &RenderedGroup) -> String {
+    let lines = |step: &BootStep| {
+        let state = match step.state {
+            StepState::Runs => "runs",
+            StepState::MayStop => "MAY STOP",
+            StepState::Stops => "STOPS",
+            StepState::NotReached => "not reached",
+            _ => "unknown",
+        };
+        let indent = if step.nested { "  " } else { "" };
+        let place = step.location.as_ref().map(|at| format!("  ({}:{})", at.path, at.line));
+        let rules = if step.rules.is_empty() {
+            String::new()
+        } else {
+            format!(" [{}]", step.rules.join(", "))
+        };
+        let detail =
+            step.detail.as_ref().map(|detail| format!("{:15}{indent}{detail}{rules}\n", ""));
+        format!(
+            "{state:13}{indent}{}{}\n{}",
+            step.title,
+            place.unwrap_or_default(),
+            detail.unwrap_or_default()
+        )
     };
-    let project =
-        if group.project == "." { String::new() } else { format!(" in {}", group.project) };
-    format!(
-        "==> {}{project} ({}) <==\n{}\n",
-        group.name,
-        group.address,
-        body.strip_suffix('\n').unwrap_or(&body)
-    )
+    group.boot.iter().map(lines).collect()
 }
 
 fn bare(group: &RenderedGroup, part: Option<u32>) -> Result<String, String> {

@@ -57,6 +57,11 @@ fn colour_is_for_terminals_or_on_request() {
 }
 
 #[test]
+fn render_boot_marks_where_each_example_stops() {
+    insta::assert_snapshot!(in_repository(&["render", "examples", "--boot"]).stdout);
+}
+
+#[test]
 fn render_shows_every_group_or_one() {
     insta::assert_snapshot!(in_repository(&["render", "examples/sound"]).stdout.replace('\r', ""));
     let one = in_repository(&[

@@ -17,9 +17,11 @@ pub fn build() -> Result<()> {
     fs::create_dir(&dist)?;
     let [js, component] = wasm::build()?;
     fs::write(dist.join("willjoin.component.wasm"), wasm::component(&component)?)?;
-    npm::pack(&js, &dist)?;
+    npm::build_package(&js)?;
+    npm::pack(&dist)?;
     fs::copy(static_binary()?, dist.join("willjoin"))?;
-    write_checksums(&dist)
+    write_checksums(&dist)?;
+    npm::build_playground()
 }
 
 fn static_binary() -> Result<PathBuf> {

@@ -25,8 +25,12 @@ enum Task {
     Test,
     /// Install the tools that the tests need into target/tools
     Setup,
-    /// Write the static binary, the component, the npm package and their checksums to dist/
+    /// Write the static binary, the component, the npm package, their checksums and the playground to dist/
     Dist,
+    /// Build the npm package in place, and nothing else
+    Package,
+    /// Build the playground, and serve it on this machine
+    Playground,
     /// Build dist/, and test it from Node, Chromium, wasmtime and jco
     TestDist,
     /// Measure the size and the start-up time of the npm package
@@ -49,8 +53,12 @@ fn main() -> Result<()> {
         Task::Test => test(),
         Task::Setup => tools::install_test_tools(),
         Task::Dist => dist::build(),
+        Task::Package => package(),
+        Task::Playground => package()
+            .and_then(|()| npm::build_playground())
+            .and_then(|()| npm::script(npm::PLAYGROUND, "serve")),
         Task::TestDist => tools::install_test_tools().and_then(|()| test_dist()),
-        Task::Bench => dist::build().and_then(|()| run(npm::command().args(["run", "bench"]))),
+        Task::Bench => dist::build().and_then(|()| npm::script(npm::PACKAGE, "bench")),
         Task::Generate { check } => generated::write(check),
         Task::ModuleNames { clone } => module_names::generate(&clone),
     }
@@ -77,8 +85,16 @@ fn test_dist() -> Result<()> {
     dist::build()?;
     let write = ["run", "--locked", "--package", "willjoin-core", "--example", "write_fixtures"];
     run(cargo().args(write).arg(repository().join("target/fixtures")))?;
-    run(npm::command().args(["run", "lint"]))?;
-    run(npm::command().arg("test"))
+    for script in ["lint", "test"] {
+        npm::script(npm::PACKAGE, script)?;
+        npm::script(npm::PLAYGROUND, script)?;
+    }
+    Ok(())
+}
+
+fn package() -> Result<()> {
+    let [js, _] = wasm::build()?;
+    npm::build_package(&js)
 }
 
 fn repository() -> &'static Path {

@@ -1,7 +1,7 @@
 //! Builds the npm package around its WASM module.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -9,19 +9,22 @@ use wasm_bindgen_cli_support::Bindgen;
 
 use crate::{function_order, repository, run, typescript};
 
-fn package() -> PathBuf {
-    repository().join("npm/willjoin")
-}
+pub const PACKAGE: &str = "npm/willjoin";
+pub const PLAYGROUND: &str = "npm/playground";
 
-pub fn command() -> Command {
+pub fn command(project: &str) -> Command {
     let mut command = Command::new("npm");
-    command.current_dir(package());
+    command.current_dir(repository().join(project));
     command
 }
 
-pub fn pack(module: &Path, destination: &Path) -> Result<()> {
-    install()?;
-    let package = package();
+pub fn script(project: &str, name: &str) -> Result<()> {
+    run(command(project).args(["run", "--silent", name]))
+}
+
+pub fn build_package(module: &Path) -> Result<()> {
+    install(PACKAGE)?;
+    let package = repository().join(PACKAGE);
     for folder in ["src/generated", "lib", "browser"].map(|name| package.join(name)) {
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
@@ -34,17 +37,27 @@ pub fn pack(module: &Path, destination: &Path) -> Result<()> {
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         fs::copy(repository().join(licence), package.join(licence))?;
     }
-    run(command().args(["run", "--silent", "build"]))?;
-    run(command().args(["pack", "--silent", "--pack-destination"]).arg(destination))
+    script(PACKAGE, "build")
 }
 
-fn install() -> Result<()> {
-    let stamp = package().join("node_modules/installed.json");
-    let wanted = fs::read(package().join("package-lock.json"))?;
+pub fn pack(destination: &Path) -> Result<()> {
+    run(command(PACKAGE).args(["pack", "--silent", "--pack-destination"]).arg(destination))
+}
+
+/// Writes dist/playground, from the package as it was last built.
+pub fn build_playground() -> Result<()> {
+    install(PLAYGROUND)?;
+    script(PLAYGROUND, "build")
+}
+
+fn install(project: &str) -> Result<()> {
+    let folder = repository().join(project);
+    let stamp = folder.join("node_modules/installed.json");
+    let wanted = fs::read(folder.join("package-lock.json"))?;
     if fs::read(&stamp).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
-    run(command().args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))?;
+    run(command(project).args(["ci", "--ignore-scripts", "--no-audit", "--no-fund"]))?;
     Ok(fs::write(stamp, wanted)?)
 }
 

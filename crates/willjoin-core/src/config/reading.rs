@@ -1,7 +1,7 @@
 //! Finds and reads the willjoin.toml that holds for a folder.
 
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 use serde_path_to_error::Segment;
@@ -16,7 +16,7 @@ use crate::rules::{no_such_rule, rule};
 
 /// Each config that was asked for, by its path.
 #[derive(Default)]
-pub struct Configs(HashMap<String, Result<Rc<Config>, Remark>>);
+pub struct Configs(HashMap<String, Result<Arc<Config>, Remark>>);
 
 impl Configs {
     /// The named file, or else the nearest one at or above the folder, inside its repository.
@@ -25,14 +25,14 @@ impl Configs {
         files: &dyn Files,
         folder: &str,
         named: Option<&str>,
-    ) -> Result<Rc<Config>, Remark> {
+    ) -> Result<Arc<Config>, Remark> {
         let nearest = || {
             repository::folders_from(files, folder)
                 .map(|folder| path::join(&folder, FILE_NAME))
                 .find(|path| files.kind(path).is_some())
         };
-        let Some(path) = named.map(path::clean).or_else(nearest) else { return Ok(Rc::default()) };
-        self.0.entry(path).or_insert_with_key(|path| read(files, path).map(Rc::new)).clone()
+        let Some(path) = named.map(path::clean).or_else(nearest) else { return Ok(Arc::default()) };
+        self.0.entry(path).or_insert_with_key(|path| read(files, path).map(Arc::new)).clone()
     }
 }
 

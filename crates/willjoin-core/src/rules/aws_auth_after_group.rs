@@ -1,6 +1,7 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::wiring::{Authentication, GroupWiring};
 
-use super::{Context, Rule, Stage};
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -14,7 +15,7 @@ wait for the ConfigMap, or change the existing one with `kubernetes_config_map_v
 `force = true`. Access entries avoid the matter."#,
     symptoms: &["configmaps \"aws-auth\" already exists"],
     stage: Stage::Configuration,
-    check,
+    check: |context| during(Phase::Apply, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

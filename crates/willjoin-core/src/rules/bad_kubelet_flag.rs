@@ -1,10 +1,11 @@
 use willjoin_boot::arguments::OPTIONS;
 use willjoin_boot::kubelet::Flag;
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::tree;
 use willjoin_boot::tree::Value;
 use willjoin_model::{HOLE, KubernetesVersion, Text, spelling};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -36,7 +37,7 @@ Options of `bootstrap.sh`, such as `--use-max-pods`, are not kubelet's. nodeadm 
         "unrecognized feature gate",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Kubelet, check(context)),
 };
 
 const REMOVED: [(u32, &str); 7] = [

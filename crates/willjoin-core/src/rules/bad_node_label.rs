@@ -1,6 +1,7 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::{HOLE, KubernetesVersion, Text};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -23,7 +24,7 @@ well."#,
         "Label cannot start with reserved prefixes",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Kubelet, check(context)),
 };
 
 const ALLOWED: &str = "kubernetes.io/hostname kubernetes.io/os kubernetes.io/arch \

@@ -1,8 +1,9 @@
 use willjoin_boot::cloud_init::{Part, PartKind};
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::{Format, node_config};
 use willjoin_model::{HOLE, Os};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -27,7 +28,7 @@ options in a `set` line."#,
         "Unhandled non-multipart (text/x-not-multipart) userdata",
     ],
     stage: Stage::Syntax,
-    check,
+    check: |context| during(Phase::Part, check(context)),
 };
 
 fn fault(part: &Part) -> Option<(&'static str, &'static str)> {

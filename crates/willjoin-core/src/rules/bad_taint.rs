@@ -1,6 +1,7 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::{HOLE, Text, spelling};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::node::Node;
 use crate::{Outcome, Severity};
@@ -26,7 +27,7 @@ that has two taints with the same key and effect."#,
         "taints must be unique by key and effect pair",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Kubelet, check(context)),
 };
 
 use super::bad_node_label::is_valid_value;

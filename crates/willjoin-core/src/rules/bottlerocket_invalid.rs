@@ -1,8 +1,9 @@
 use willjoin_boot::Format;
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::tree::{self, Value};
 use willjoin_model::{GroupKind, Os, Text, spelling};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::node::Node;
 use crate::{Outcome, Severity};
@@ -30,7 +31,7 @@ releases add keys."#,
         "unknown field",
     ],
     stage: Stage::Syntax,
-    check,
+    check: |context| during(Phase::Reading, check(context)),
 };
 
 const TABLES: &str = "motd kubernetes updates host-containers bootstrap-containers \

@@ -1,7 +1,8 @@
 use willjoin_boot::arguments::BootstrapCall;
 use willjoin_boot::node_config;
+use willjoin_boot::sequence::Phase;
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -19,7 +20,7 @@ copying its `base64decode(...)` is the usual cause."#,
         "illegal base64 data at input byte",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Bootstrap, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -1,8 +1,9 @@
-use willjoin_boot::fallible::hazard;
+use willjoin_boot::sequence::Phase;
+
 use willjoin_boot::shell::{Script, Step};
 use willjoin_model::{Label, NodeGroup, Span};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -34,7 +35,7 @@ if any, cannot be told from the files, so the finding lists them all."#,
         "Failed to run module scripts-user",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Hazard, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
@@ -45,14 +46,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 
 fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
     let mut risks: Vec<(Span, String, &Step)> = Vec::new();
-    for step in
-        script.steps[..call].iter().filter(|step| step.failure_prevents(&script.steps[call]))
-    {
-        let (Some(span), Some(hazard)) =
-            (step.written.span(), hazard(step, script, group.kubernetes_version))
-        else {
-            continue;
-        };
+    for (step, hazard) in script.hazards_before(call, group.kubernetes_version) {
+        let Some(span) = step.written.span() else { continue };
         let label = if span.file().quotable {
             hazard.to_owned()
         } else {

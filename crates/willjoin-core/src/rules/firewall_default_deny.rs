@@ -1,6 +1,7 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::Text;
 
-use super::{Context, Rule, Stage};
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -15,7 +16,7 @@ at all. A rule that drops everything in FORWARD, and firewalld, conflict with ku
 A DROP policy on FORWARD alone is harmless before kubelet starts, which resets it."#,
     symptoms: &[":10250: i/o timeout"],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Registration, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

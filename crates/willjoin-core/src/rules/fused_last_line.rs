@@ -1,3 +1,4 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::Span;
 
 use super::{Context, Rule, Stage};
@@ -45,6 +46,6 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                  `{joined}`"
             ),
         );
-        Some(draft.help("end the text with \"\\n\""))
+        Some(draft.during(Phase::Command).help("end the text with \"\\n\""))
     })
 }

@@ -1,4 +1,6 @@
-use super::{Context, Rule, Stage};
+use willjoin_boot::sequence::Phase;
+
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -11,7 +13,7 @@ creates both at once. EKS then answers `No cluster found for name`. A second app
 hides the fault until the next new environment. Refer to the cluster resource's `name`."#,
     symptoms: &["No cluster found for name", "is not in ACTIVE status"],
     stage: Stage::Configuration,
-    check,
+    check: |context| during(Phase::Apply, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

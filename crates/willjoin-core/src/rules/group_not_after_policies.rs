@@ -1,7 +1,8 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::wiring::Policy;
 
 use super::node_role_missing_policy::NEEDED;
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -15,7 +16,7 @@ first, and EKS then cannot delete the nodes' network interfaces. List the attach
 group's `depends_on`."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
     stage: Stage::Configuration,
-    check,
+    check: |context| during(Phase::Registration, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -1,8 +1,9 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::shell::Step;
 use willjoin_boot::tree;
 use willjoin_model::Text;
 
-use super::{Context, Rule, Stage};
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -20,7 +21,7 @@ pub const RULE: Rule = Rule {
 | `kernel.panic_on_oops` | 1 | The same |"#,
     symptoms: &["invalid kernel flag", "Failed to start ContainerManager"],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Kubelet, check(context)),
 };
 
 const REQUIRED: [(&str, &str); 4] = [

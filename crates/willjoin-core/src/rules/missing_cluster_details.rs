@@ -1,9 +1,10 @@
 use willjoin_boot::node_config::NodeConfig;
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::tree::Value;
 use willjoin_boot::{node_config, tree};
 use willjoin_model::{GroupKind, Image, Os, Text};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -23,7 +24,7 @@ A node-group submodule of terraform-aws-modules/eks writes them empty unless it 
 `cluster_endpoint` and `cluster_auth_base64`. v20.5.0 to v20.5.2 leave `cidr` out."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN, "is missing in cluster configuration"],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Bootstrap, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -75,6 +75,7 @@ mod wrong_os_format;
 
 use serde::Serialize;
 use willjoin_boot::Document;
+use willjoin_boot::sequence::Phase;
 use willjoin_model::{Fault, Project, spelling};
 
 use crate::finding::Draft;
@@ -284,6 +285,11 @@ impl<'a> Context<'a> {
     }
 }
 
+/// Says of all these findings when a boot meets them.
+fn during(phase: Phase, drafts: Vec<Draft>) -> Vec<Draft> {
+    drafts.into_iter().map(|draft| draft.during(phase)).collect()
+}
+
 /// Runs every rule. One cause gives one finding, however many groups share it, and nothing that follows from it does.
 /// What `keeps` turns down is as if it were not there.
 pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) -> Vec<Draft> {
@@ -295,6 +301,9 @@ pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) 
         for mut draft in (rule.check)(context).into_iter().filter(|draft| draft.span.is_editable())
         {
             draft.rule = rule.id;
+            if matches!(rule.stage, Stage::Format | Stage::Mime) {
+                draft.phase.get_or_insert(Phase::Reading);
+            }
             let is_hidden = stopped
                 .iter()
                 .any(|(stage, group)| *stage < rule.stage && draft.groups.contains(group));

@@ -1,7 +1,8 @@
 use willjoin_boot::Boot;
+use willjoin_boot::sequence::Phase;
 use willjoin_model::{GroupKind, Image, NodeGroup, Os};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -34,7 +35,7 @@ image may start by itself. `joins-by-itself` in willjoin.toml settles that."#,
         "no config in chain",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Bootstrap, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

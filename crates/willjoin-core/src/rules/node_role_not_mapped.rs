@@ -1,7 +1,8 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_model::Os;
 use willjoin_model::wiring::{Authentication, GroupWiring, Principal, Wiring};
 
-use super::{Context, Rule, Stage};
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -18,7 +19,7 @@ terraform-aws-modules/eks v18 and v19 map nothing unless `manage_aws_auth_config
 missing mapping is a warning, since another stack may supply it."#,
     symptoms: &["Unable to register node with API server", "Unauthorized"],
     stage: Stage::Configuration,
-    check,
+    check: |context| during(Phase::Registration, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -1,9 +1,10 @@
 use willjoin_boot::node_config::{Deviation, NodeConfig};
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::tree::Value;
 use willjoin_boot::{node_config, tree};
 use willjoin_model::{HOLE, KubernetesVersion, Os, Text};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -29,7 +30,7 @@ there."#,
         "error converting YAML to JSON",
     ],
     stage: Stage::Syntax,
-    check,
+    check: |context| during(Phase::Reading, check(context)),
 };
 
 type Fault = (Text, String, String);

@@ -1,8 +1,9 @@
 use willjoin_boot::cloud_init::{self, Part, PartKind};
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::{Format, node_config};
 use willjoin_model::Os;
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -15,7 +16,7 @@ any other type or with none, which `cloudinit_config` makes `text/plain`, and it
 inside a nested multipart. If no other part has the cluster's details, the node never joins."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN, "could not find NodeConfig within UserData"],
     stage: Stage::Syntax,
-    check,
+    check: |context| during(Phase::Reading, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -1,7 +1,8 @@
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::shell::Step;
 use willjoin_model::{Os, Text};
 
-use super::{Context, Rule, Stage};
+use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -15,7 +16,7 @@ fails and the node never joins. Set it in the NodeConfig, under
 the place to set it for dnf."#,
     symptoms: &["operation error EC2: DescribeInstances"],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Reading, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

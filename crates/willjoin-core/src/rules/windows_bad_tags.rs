@@ -1,7 +1,8 @@
 use willjoin_boot::arguments::{windows_call, windows_parameter};
+use willjoin_boot::sequence::Phase;
 use willjoin_model::{HOLE, Os};
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -16,7 +17,7 @@ From v20, terraform-aws-modules/eks passes a managed group's `pre_bootstrap_user
 tags, unless it writes the bootstrap. Karpenter adds the tags itself, so leave them out there."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
     stage: Stage::Syntax,
-    check,
+    check: |context| during(Phase::Reading, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

@@ -1,8 +1,9 @@
 use willjoin_boot::arguments::{BootstrapCall, windows_call, windows_parameter};
 use willjoin_boot::node_config;
+use willjoin_boot::sequence::Phase;
 use willjoin_model::Os;
 
-use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
 
@@ -24,7 +25,7 @@ name becomes the name."#,
         "No cluster found for name",
     ],
     stage: Stage::Content,
-    check,
+    check: |context| during(Phase::Registration, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {

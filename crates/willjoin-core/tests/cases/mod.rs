@@ -1,5 +1,7 @@
 //! Reads files of cases. CONTRIBUTING.md describes the format.
 
+#![allow(dead_code, reason = "each test file uses a part of this")]
+
 pub struct Case<'a> {
     pub title: &'a str,
     pub fires: bool,

@@ -1,7 +1,7 @@
 //! Reads and parses each file once, however many modules and projects use it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use willjoin_model::{EntryKind, Files, Remark, SourceFile, Span, Text, path, read_source};
 
@@ -10,33 +10,56 @@ use crate::syntax::{self, Body, Expr, Parsed, Source, SyntaxError};
 
 type Parser<T> = fn(Source<'_>) -> Result<Parsed<T>, SyntaxError>;
 
+/// A folder's module, and the paths of its files.
+type Loaded = (Result<Arc<Module>, Vec<Remark>>, Vec<String>);
+
+/// What is parsed, for all the loaders of one call.
+pub struct Cache {
+    /// Whether `.tofu` files count, as they do for OpenTofu and do not for Terraform.
+    tofu: bool,
+    modules: Memo<Loaded>,
+    templates: Memo<Result<Arc<Parsed<Expr>>, SyntaxError>>,
+}
+
+impl Cache {
+    pub fn new(tofu: bool) -> Self {
+        Self { tofu, modules: Memo::default(), templates: Memo::default() }
+    }
+}
+
+/// Works out each path's value once, while other threads that want it wait.
+struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    fn get(&self, path: &str, make: impl FnOnce() -> T) -> T {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = slots.entry(path.to_owned()).or_default().clone();
+        drop(slots);
+        slot.get_or_init(make).clone()
+    }
+}
+
 pub struct Loader<'a> {
     pub files: &'a dyn Files,
+    cache: &'a Cache,
     /// What the configuration asked for, and an incomplete set of files could not answer.
     pub missing: BTreeSet<String>,
     /// The files of each module that was asked for, whether it was then read or remembered.
     pub used: BTreeSet<String>,
-    /// Whether `.tofu` files count, as they do for OpenTofu and do not for Terraform.
-    tofu: bool,
     /// Folders of downloaded modules, beside those named `.terraform`.
     data_folders: Vec<String>,
-    modules: HashMap<String, Result<Arc<Module>, Vec<Remark>>>,
-    module_files: HashMap<String, Vec<String>>,
-    templates: HashMap<String, Result<Arc<Parsed<Expr>>, SyntaxError>>,
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(files: &'a dyn Files, tofu: bool) -> Self {
-        Self {
-            files,
-            missing: BTreeSet::new(),
-            used: BTreeSet::new(),
-            tofu,
-            data_folders: Vec::new(),
-            modules: HashMap::new(),
-            module_files: HashMap::new(),
-            templates: HashMap::new(),
-        }
+    pub fn new(files: &'a dyn Files, cache: &'a Cache) -> Self {
+        let (missing, used, data_folders) = Default::default();
+        Self { files, cache, missing, used, data_folders }
     }
 
     /// Whether the project may hold more at `path` than the files do. If so, it is noted as missing.
@@ -92,25 +115,18 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn template(
-        &mut self,
+        &self,
         file: &Arc<SourceFile>,
     ) -> Result<Arc<Parsed<Expr>>, SyntaxError> {
-        let parse = || parse_file(file, syntax::parse_template).map(Arc::new);
-        self.templates.entry(file.path.clone()).or_insert_with(parse).clone()
+        self.cache
+            .templates
+            .get(&file.path, || parse_file(file, syntax::parse_template).map(Arc::new))
     }
 
     pub fn module(&mut self, folder: &str) -> Result<Arc<Module>, Vec<Remark>> {
-        if !self.modules.contains_key(folder) {
-            let names = self.file_names(folder).unwrap_or_default();
-            let files = configuration_files(&names, self.tofu)
-                .into_iter()
-                .map(|(name, _)| path::join(folder, name));
-            self.module_files.insert(folder.to_owned(), files.collect());
-            let module = self.load_module(folder).map(Arc::new);
-            self.modules.insert(folder.to_owned(), module);
-        }
-        self.used.extend(self.module_files[folder].iter().cloned());
-        self.modules[folder].clone()
+        let (module, files) = self.cache.modules.get(folder, || self.load_module(folder));
+        self.used.extend(files);
+        module
     }
 
     /// The names of the files in a folder, sorted.
@@ -125,16 +141,21 @@ impl<'a> Loader<'a> {
         Ok(names)
     }
 
-    fn load_module(&self, folder: &str) -> Result<Module, Vec<Remark>> {
-        let names = self.file_names(folder).map_err(|error| vec![error])?;
-        let (mut module, mut errors) = (Module::new(folder), Vec::new());
-        for (name, overrides) in configuration_files(&names, self.tofu) {
-            match self.body(&path::join(folder, name), syntax::json::parse_configuration) {
+    fn load_module(&self, folder: &str) -> Loaded {
+        let names = match self.file_names(folder) {
+            Ok(names) => names,
+            Err(error) => return (Err(vec![error]), Vec::new()),
+        };
+        let (mut module, mut errors, mut paths) = (Module::new(folder), Vec::new(), Vec::new());
+        for (name, overrides) in configuration_files(&names, self.cache.tofu) {
+            let path = path::join(folder, name);
+            match self.body(&path, syntax::json::parse_configuration) {
                 Ok(parsed) => errors.extend(module.add(parsed, overrides)),
                 Err(error) => errors.push(error),
             }
+            paths.push(path);
         }
-        if errors.is_empty() { Ok(module) } else { Err(errors) }
+        (if errors.is_empty() { Ok(Arc::new(module)) } else { Err(errors) }, paths)
     }
 }
 

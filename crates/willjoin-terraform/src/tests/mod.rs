@@ -26,7 +26,8 @@ fn tree(files: &[(&str, &str)]) -> Tree {
 /// Evaluates every output of the root module.
 fn outputs(files: &Tree, mut settings: Settings, tofu: bool) -> Vec<(String, Result<Value>)> {
     let files = MemoryFiles::from_iter(files.iter().cloned());
-    let mut loader = Loader::new(&files, tofu);
+    let cache = crate::Cache::new(tofu);
+    let mut loader = Loader::new(&files, &cache);
     settings.readable = vec![".".to_owned()];
     let root =
         RootModule::load(&mut loader, ".", &settings).unwrap_or_else(|errors| panic!("{errors:?}"));
