@@ -11,6 +11,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const BASE = "/some/where/";
+const DESKTOP = { width: 1440, height: 900 };
 const TYPES = {
   ".html": "text/html",
   ".js": "text/javascript",
@@ -48,6 +49,9 @@ export const home = site.origin + BASE;
 
 const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath });
+const sharedContext = await browser.newContext({
+  permissions: ["clipboard-read", "clipboard-write"],
+});
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "willjoin-playground-"));
 after(async () => {
   await browser.close();
@@ -157,19 +161,19 @@ class Playground {
 }
 
 /** A test on a fresh page. It also fails on any exception, or a request for anything but an asset. */
-export function scenario(name, body, { prepare, mayTrespass = false, ...options } = {}) {
+export function scenario(name, body, options = {}) {
+  const { viewport = DESKTOP, colorScheme = "light", hasFakeClock, mayTrespass } = options;
   test(name, async (running) => {
-    const permissions = ["clipboard-read", "clipboard-write"];
-    const context = await browser.newContext({
-      viewport: { width: 1440, height: 900 },
-      permissions,
-      ...options,
-    });
-    running.after(() => context.close());
+    // A context is slow to start, and the page stores nothing. A fake clock would outlast the test.
+    const context = hasFakeClock ? await browser.newContext() : sharedContext;
+    if (hasFakeClock) await context.clock.install();
     const page = await context.newPage();
+    running.after(() => page.close());
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
     const faults = [];
-    context.on("weberror", (thrown) => faults.push(thrown.error()));
-    context.on("request", (request) => {
+    page.on("pageerror", (thrown) => faults.push(thrown));
+    page.on("request", (request) => {
       const { protocol, origin, pathname } = new URL(request.url());
       const isOwn = protocol === "blob:" || (origin === site.origin && assets.has(pathname));
       if (!isOwn && !mayTrespass) faults.push(request.url());
@@ -178,7 +182,6 @@ export function scenario(name, body, { prepare, mayTrespass = false, ...options 
       if (message.type() === "error" && !mayTrespass) faults.push(message.text());
     });
     page.on("dialog", (dialog) => dialog.accept());
-    await prepare?.(page);
     const playground = new Playground(page);
     await playground.open();
     await body(playground, page);

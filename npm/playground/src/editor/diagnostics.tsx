@@ -48,6 +48,7 @@ export function diagnosticsOf(
       renderMessage: () => hover(finding, finding.label),
     });
     for (const { location, message } of finding.related) {
+      if (location.line === location.end_line && location.column === location.end_column) continue;
       add(location, {
         ...shared,
         message,

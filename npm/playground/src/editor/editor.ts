@@ -51,7 +51,6 @@ const extensions: Extension = [
   placeholder(
     "Paste Terraform, one node-group entry, a Pulumi program, plan JSON, a manifest, user data or an error.",
   ),
-  EditorView.lineWrapping,
   EditorView.contentAttributes.of({ "aria-label": "Source", tabindex: "0" }),
   language.of([]),
   theme,

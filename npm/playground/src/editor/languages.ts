@@ -6,18 +6,20 @@ import { powerShell } from "@codemirror/legacy-modes/mode/powershell";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import { hcl } from "codemirror-lang-hcl";
 
 import type { Reading } from "../input/prepare";
 
 const HCL = hcl();
 const TYPESCRIPT = javascript({ typescript: true });
-const JSON_DATA = json();
+// A plan is a single line.
+const JSON_DATA = [json(), EditorView.lineWrapping];
 const YAML = yaml();
 const SHELL = StreamLanguage.define(shell);
 const TOML = StreamLanguage.define(toml);
 const POWERSHELL = StreamLanguage.define(powerShell);
-const PLAIN: Extension = [];
+const PLAIN = EditorView.lineWrapping;
 
 const BY_NAME: readonly (readonly [RegExp, Extension])[] = [
   [/\.(tf|tofu|tfvars|hcl)$/, HCL],

@@ -44,7 +44,7 @@ const layout = EditorView.theme({
   "&.cm-focused .cm-activeLine, &.cm-focused .cm-activeLineGutter": {
     background: "var(--active-line)",
   },
-  ".cm-placeholder": { color: "var(--muted)" },
+  ".cm-placeholder": { color: "var(--muted)", maxWidth: "36ch", whiteSpace: "normal" },
   ".cm-specialChar": { color: "var(--bad)" },
   ".cm-gutter-lint": { width: "18px" },
   ".cm-gutter-lint .cm-gutterElement": { padding: "8px 6px 0" },

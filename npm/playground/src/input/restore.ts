@@ -1,6 +1,6 @@
 // Puts the core's answer in terms of the page: the editor's paths and positions, and no flags.
 
-import type { Location, Related, Rendering, Report } from "willjoin/browser";
+import type { Location, Rendering, Report } from "willjoin/browser";
 
 import { nameOf } from "../workspace/paths";
 import type { Placement, Request } from "./request";
@@ -31,8 +31,29 @@ function firstLine({ path, excerpt }: Placement): Location {
   };
 }
 
+/** An empty range, which can be jumped to and marks nothing. */
+function start(placement: Placement): Location {
+  const line = firstLine(placement);
+  return { ...line, end_column: line.column };
+}
+
+/** Null for a place that the editor does not hold. */
+function exactly(
+  location: Location,
+  { path, excerpt, linesAdded, isEncoded }: Placement,
+): Location | null {
+  const line = location.line - linesAdded;
+  if (isEncoded || line < 1 || line > excerpt.lineCount) return null;
+  return {
+    path,
+    line: line + excerpt.linesAbove,
+    column: location.column + excerpt.indent,
+    end_line: Math.min(location.end_line - linesAdded, excerpt.lineCount + 1) + excerpt.linesAbove,
+    end_column: location.end_column + (location.end_column > 1 ? excerpt.indent : 0),
+  };
+}
+
 class Restorer {
-  private readonly lineCounts = new Map<Placement, number>();
   private readonly references: Map<string, string>;
   private readonly renamed: [string, string][];
 
@@ -49,32 +70,15 @@ class Restorer {
       .filter(([from, to]) => from.startsWith(to));
   }
 
-  private lineCount(placement: Placement): number {
-    const count = this.lineCounts.get(placement) ?? placement.excerpt.text.split("\n").length;
-    this.lineCounts.set(placement, count);
-    return count;
-  }
-
-  /** Null for a place in text that the page added. */
-  private exactly(location: Location): Location | null {
+  /** `owner` is the list that the location's object stands in. */
+  private locate(location: Location, owner: string): Location | null {
     const placement = this.request.placements.get(location.path);
     if (!placement) return location;
-    const { path, excerpt, linesAdded, isEncoded } = placement;
-    if (isEncoded) return firstLine(placement);
-    const [line, count] = [location.line - linesAdded, this.lineCount(placement)];
-    if (line < 1 || line > count) return null;
-    return {
-      path,
-      line: line + excerpt.linesAbove,
-      column: location.column + excerpt.indent,
-      end_line: Math.min(location.end_line - linesAdded, count + 1) + excerpt.linesAbove,
-      end_column: location.end_column + (location.end_column > 1 ? excerpt.indent : 0),
-    };
-  }
-
-  private nearest(location: Location): Location | null {
-    const placement = this.request.placements.get(location.path);
-    return this.exactly(location) ?? (placement ? firstLine(placement) : null);
+    const exact = exactly(location, placement);
+    // These must be marked somewhere. An origin or an edit is either exact or absent.
+    if (["findings", "errors", "node_groups"].includes(owner)) return exact ?? firstLine(placement);
+    const isWorthAJump = owner === "related" || (placement.isEncoded && owner !== "edits");
+    return exact ?? (isWorthAJump ? start(placement) : null);
   }
 
   private withReferences(text: string): string {
@@ -97,16 +101,13 @@ class Restorer {
     if (typeof value === "string")
       return PROSE_FIELDS.has(field) ? this.reword(value) : this.withReferences(value);
     if (typeof value !== "object" || value === null) return value;
-    if (Array.isArray(value)) {
-      const items = value.map((item: unknown) => this.restore(item, field));
-      return field === "related" ? (items as Related[]).filter((item) => item.location) : items;
-    }
-    // These must be shown somewhere. An origin or an edit is either exact or absent.
-    const needsPlace = ["findings", "errors", "node_groups"].includes(field);
-    const entries = Object.entries(value).map(([key, inner]: [string, unknown]) => {
-      if (key !== "location" || !inner) return [key, this.restore(inner, key)];
-      return [key, needsPlace ? this.nearest(inner as Location) : this.exactly(inner as Location)];
-    });
+    if (Array.isArray(value)) return value.map((item: unknown) => this.restore(item, field));
+    const entries = Object.entries(value).map(([key, inner]: [string, unknown]) => [
+      key,
+      key === "location" && inner
+        ? this.locate(inner as Location, field)
+        : this.restore(inner, key),
+    ]);
     return Object.fromEntries(entries);
   }
 }

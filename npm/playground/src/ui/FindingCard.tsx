@@ -7,16 +7,15 @@ import { Disclosure } from "./Disclosure";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
 import { Place } from "./Place";
-import { OUTCOMES, SEVERITY_TONES } from "./vocabulary";
+import { SEVERITY_TONES } from "./vocabulary";
 
 export function FindingCard({ finding }: { finding: Finding }): VNode {
-  const { severity, outcome, location, related } = finding;
+  const { severity, location, related } = finding;
   const rule = analysis.value?.rules.find(({ id }) => id === finding.rule);
   return (
     <article class="finding" data-tone={SEVERITY_TONES[severity]}>
       <p class="finding-kind">
         <strong>{severity}</strong>
-        {outcome && <span>{OUTCOMES[outcome]}</span>}
         <span class="rule">{finding.rule}</span>
       </p>
       <h3>

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 
 import { notice } from "../workspace/notice";
 import { bringBack, setAside } from "../workspace/store";
+import { Clause } from "./Clause";
 import { Icon, IconButton } from "./Icon";
 
 export function NoticeBar(): VNode {
@@ -16,7 +17,9 @@ export function NoticeBar(): VNode {
             {!!current.details?.length && (
               <ul tabIndex={0}>
                 {current.details.map((detail) => (
-                  <li>{detail}</li>
+                  <li>
+                    <Clause text={detail} />
+                  </li>
                 ))}
               </ul>
             )}

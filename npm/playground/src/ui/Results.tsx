@@ -74,7 +74,7 @@ function Report({ analysis }: { analysis: Analysis }): VNode {
               modules.map(({ source, version }) => `Checked against ${source} ${version}. `),
             ),
           ]}
-          Routes, security groups, quotas and the image’s contents are beyond these files.
+          Routes, security groups and the image are not checked.
         </p>
       )}
     </>

@@ -44,7 +44,7 @@ export function Share(): VNode {
           <strong>
             The link holds the full text of {counted(workspace.value.files.length, "file")}.
           </strong>{" "}
-          Whoever has it can read them, so take out secrets first. Nothing is uploaded: the text
+          Whoever has it can read it all, so take out secrets first. Nothing is uploaded: the text
           stands after the <code>#</code>, which browsers do not send.
         </p>
         <input

@@ -18,8 +18,8 @@ function tally({ groups, findings, errors, unchecked, suspects }: Analysis): str
       (severity) => count(severity) > 0 && counted(count(severity), severity),
     ),
     errors.length > 0 && `${counted(errors.length, "input")} not read`,
-    unchecked.length > 0 && `${unchecked.length} not checked`,
     groups.length > 0 && findings.length + errors.length === 0 && "no findings",
+    unchecked.length > 0 && `${unchecked.length} not checked`,
   ];
   return parts.filter(Boolean).join(" · ");
 }

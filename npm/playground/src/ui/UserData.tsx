@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Finding, Piece, RenderedGroup } from "willjoin/browser";
+import type { Finding, Location, Piece, RenderedGroup } from "willjoin/browser";
 
 import { jumpTo } from "../editor/editor";
 import { Clause } from "./Clause";
@@ -29,12 +29,21 @@ function Stretch({ piece, index }: { piece: Piece; index: number }): VNode {
   );
 }
 
+function startsBeforeEnd(one: Location, other: Location): boolean {
+  return (
+    one.line < other.end_line || (one.line === other.end_line && one.column < other.end_column)
+  );
+}
+
+function overlap(one: Location | null, other: Location | null): boolean {
+  if (!one || one.path !== other?.path) return false;
+  return startsBeforeEnd(one, other) && startsBeforeEnd(other, one);
+}
+
 function findingAt(pieces: readonly Piece[], findings: readonly Finding[]): Finding | undefined {
   return findings.find((finding) =>
-    [finding, ...finding.related].some(({ location: place }) =>
-      pieces.some(
-        ({ location }) => place && location?.path === place.path && location.line === place.line,
-      ),
+    [finding, ...finding.related].some((place) =>
+      pieces.some((piece) => overlap(piece.location, place.location)),
     ),
   );
 }

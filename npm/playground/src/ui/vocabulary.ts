@@ -1,6 +1,6 @@
 // The page's words and colours for the values in a report.
 
-import type { GroupKind, Os, Outcome, Severity, Verdict } from "willjoin/browser";
+import type { GroupKind, Os, Severity, Verdict } from "willjoin/browser";
 
 import type { Kind } from "../workspace/workspace";
 import type { IconName } from "./Icon";
@@ -25,14 +25,6 @@ export const SEVERITY_TONES: Record<Severity, Tone> = {
   error: "bad",
   warning: "risk",
   note: "note",
-};
-
-export const OUTCOMES: Record<Outcome, string> = {
-  rejected: "rejected",
-  "never-joins": "never joins",
-  degraded: "joins degraded",
-  ignored: "setting is lost",
-  race: "race",
 };
 
 export const GROUP_KINDS: Record<GroupKind, string> = {

@@ -1,8 +1,7 @@
 import { counted } from "../words";
 import { Intake } from "./intake";
 import { notice } from "./notice";
-import { collide } from "./paths";
-import { holdsOwnText, replaceWorkspace, workspace } from "./store";
+import { addFiles, holdsOwnText, replaceWorkspace } from "./store";
 
 /** Loose files join the user's own. A folder is a project of its own, and replaces them. */
 function open({ files, remarks }: Intake): void {
@@ -17,9 +16,7 @@ function open({ files, remarks }: Intake): void {
   }
   const sorted = files.toSorted((one, other) => one.path.localeCompare(other.path, "en"));
   if (holdsOwnText.value && files.every(({ path }) => !path.includes("/"))) {
-    const { files: current, settings } = workspace.value;
-    const kept = current.filter((old) => !files.some(({ path }) => collide(path, old.path)));
-    replaceWorkspace({ files: [...kept, ...sorted], settings }, sorted[0]);
+    addFiles(sorted);
   } else {
     replaceWorkspace({ files: sorted, settings: {} });
   }

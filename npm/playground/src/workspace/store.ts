@@ -102,13 +102,19 @@ function freePath(): string {
   return path;
 }
 
-export function addFile(path: string = freePath()): void {
-  if (!acceptsPath(path)) return;
-  const file = createFile(path, "");
+/** A file takes the place of any other with its name. */
+export function addFiles(added: readonly SourceFile[]): void {
+  const { files, settings } = workspace.value;
+  const kept = files.filter((old) => !added.some(({ path }) => collide(path, old.path)));
   batch(() => {
-    setFiles([...workspace.value.files, file]);
-    activeId.value = file.id;
+    if (kept.length < files.length) replaceWorkspace({ files: [...kept, ...added], settings });
+    else setFiles([...files, ...added]);
+    activeId.value = added[0]?.id ?? null;
   });
+}
+
+export function addFile(path: string = freePath()): void {
+  if (acceptsPath(path)) addFiles([createFile(path, "")]);
 }
 
 export function renameFile(id: number, path: string): void {
