@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use willjoin_core::{
-    BootStep, Finding, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece, Related,
-    RenderedGroup, RenderedPart, Rule,
+    BootStep, Edit, Finding, Fix, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece,
+    Related, RenderedGroup, RenderedPart, Rule,
 };
 
 use crate::wit;
@@ -33,6 +33,17 @@ pub fn input_error(error: &InputError) -> wit::Remark {
     remark(&error.message, error.location.as_ref())
 }
 
+fn fix(fix: &Fix) -> wit::Fix {
+    let edit =
+        |edit: &Edit| wit::Edit { location: location(&edit.location), text: edit.text.clone() };
+    wit::Fix {
+        title: fix.title.clone(),
+        safe: fix.safe,
+        caution: fix.caution.map(str::to_owned),
+        edits: fix.edits.iter().map(edit).collect(),
+    }
+}
+
 pub fn finding(finding: &Finding) -> wit::Finding {
     let related = |related: &Related| remark(&related.message, Some(&related.location));
     wit::Finding {
@@ -47,6 +58,7 @@ pub fn finding(finding: &Finding) -> wit::Finding {
         location: finding.location.as_ref().map(location),
         label: finding.label.clone(),
         related: finding.related.iter().map(related).collect(),
+        fix: finding.fix.as_ref().map(fix),
         fingerprint: finding.fingerprint.clone(),
         resource: finding.resource.clone(),
     }

@@ -32,6 +32,8 @@ extern "C" {
     #[wasm_bindgen(method, catch)]
     fn write(this: &System, path: &str, text: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(method, catch)]
+    fn replace(this: &System, path: &str, bytes: &[u8]) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
     fn capture(this: &System, command: Vec<String>, unset: Vec<String>)
     -> Result<Vec<u8>, JsValue>;
     #[wasm_bindgen(method, js_name = handOver)]
@@ -114,6 +116,10 @@ impl Host for JsHost {
 
     fn write(&self, path: &str, text: &str) -> Result<(), String> {
         self.system.write(path, text).map_err(|error| file_error(error).to_string())
+    }
+
+    fn replace(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
+        self.system.replace(path, bytes).map_err(|error| file_error(error).to_string())
     }
 
     fn capture(

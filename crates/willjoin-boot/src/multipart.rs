@@ -60,6 +60,8 @@ pub struct Multipart {
     pub sections: Vec<Section>,
     /// Each with the line that shows it.
     pub flaws: Vec<(Flaw, Text)>,
+    /// The line that opens the first part.
+    pub delimiter: Option<Text>,
 }
 
 impl Multipart {
@@ -132,6 +134,8 @@ impl Multipart {
                 .flaws
                 .push((Flaw::BoundaryUnused, used.unwrap_or_else(|| type_line.clone()).trim()));
         }
+        self.delimiter =
+            body.lines().find(|line| line.shape().trim_end() == delimiter).map(|line| line.trim());
         let last_line = body.line_at(body.shape().trim_end().len());
         match &sections.epilogue {
             Some(rest) => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use willjoin_model::{Files, Remark, read_source};
+use willjoin_model::{Charset, Files, Remark, read_source};
 
 use crate::report::{Finding, Report, Severity};
 
@@ -41,20 +41,24 @@ impl Baseline {
                 &format!("is not a baseline that `willjoin check --write-baseline` wrote: {cause}"),
             )
         };
-        let baseline: Self =
-            serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes))
-                .map_err(|error| refusal(error.to_string()))?;
+        let text = Charset::text(bytes).ok_or_else(|| refusal("it is not text".to_owned()))?;
+        let mut baseline: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| refusal(error.to_string()))?;
         if baseline.version != VERSION {
             return Err(refusal(format!("this release reads only version {VERSION}")));
         }
+        baseline.findings.sort_by(|a, b| a.fingerprint.cmp(&b.fingerprint));
         Ok(baseline)
     }
 
     /// A finding that has become worse is new.
     pub fn holds(&self, finding: &Finding) -> bool {
-        self.findings.iter().any(|entry| {
-            entry.fingerprint == finding.fingerprint && entry.severity >= finding.severity
-        })
+        let later = &self.findings
+            [self.findings.partition_point(|entry| entry.fingerprint < finding.fingerprint)..];
+        later
+            .iter()
+            .take_while(|entry| entry.fingerprint == finding.fingerprint)
+            .any(|entry| entry.severity >= finding.severity)
     }
 }
 

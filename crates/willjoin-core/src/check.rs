@@ -79,6 +79,7 @@ fn report(files: &dyn Files, paths: &[&str], options: &Options) -> Report {
         }),
         missing_files: workspace.missing.into_iter().collect(),
         snippets,
+        secrets: ledger.secrets,
         paths_from_top: Default::default(),
     };
     let paths: BTreeSet<String> =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use willjoin_model::{EntryKind, Files, Remark, path};
+use willjoin_model::{EntryKind, Files, Remark, path, unreadable};
 use willjoin_pulumi::PROJECT_FILES;
 use willjoin_terraform::{Cache, Loader, is_configuration_file};
 
@@ -122,7 +122,10 @@ impl Search<'_> {
                 self.folders.insert(path::parent(&start), path::parent(&start));
             }
             None if start != STANDARD_INPUT => {
-                self.errors.push(Remark::new(format!("{given} does not exist"), None))
+                // What a shell gives for `<(command)`.
+                let is_pipe = given.starts_with("/dev/") || given.starts_with("/proc/self/fd/");
+                let clause = if is_pipe { "is no file; pipe it to `-`" } else { "does not exist" };
+                self.errors.push(Remark::new(format!("{given} {clause}"), None))
             }
             _ => {
                 let project = is_program_file(path::file_name(&start))
@@ -154,7 +157,8 @@ impl Search<'_> {
             }
             let folder = path::join(start, &path::relative(&real, &top));
             let entries = self.files.list(&folder).unwrap_or_else(|error| {
-                self.errors.push(Remark::new(format!("{folder} cannot be read: {error}"), None));
+                self.errors
+                    .push(Remark::new(format!("{folder} {}", unreadable(&folder, &error)), None));
                 Vec::new()
             });
             let has_source = entries.iter().any(|entry| {

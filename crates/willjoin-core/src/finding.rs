@@ -2,10 +2,14 @@
 
 use willjoin_boot::sequence::Phase;
 use willjoin_model::wiring::Placed;
-use willjoin_model::{Fault, Label, NodeGroup, Span};
+use willjoin_model::{Fault, Label, NodeGroup, Remedy, Span};
 
+use crate::fixes::Fix;
 use crate::location::Location;
 use crate::report::{Finding, Outcome, Related, Severity};
+
+/// Drafts that have the same are one finding.
+pub type Cause = (&'static str, Span, Option<String>);
 
 pub struct Draft {
     pub rule: &'static str,
@@ -22,6 +26,7 @@ pub struct Draft {
     pub span: Span,
     label: Option<String>,
     pub related: Vec<Label>,
+    remedy: Option<Remedy>,
 }
 
 impl Draft {
@@ -39,6 +44,7 @@ impl Draft {
             groups,
             span,
             label: None,
+            remedy: None,
             related,
         }
     }
@@ -62,6 +68,7 @@ impl Draft {
         Self {
             related: fault.related.clone(),
             groups: fault.groups.clone(),
+            remedy: fault.remedy.clone(),
             assumes: fault.assumes.clone(),
             ..draft
         }
@@ -91,6 +98,10 @@ impl Draft {
 
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: help.into(), ..self }
+    }
+
+    pub fn remedy(self, remedy: Option<Remedy>) -> Self {
+        Self { remedy, ..self }
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
@@ -139,11 +150,9 @@ impl Draft {
         self.severity == Severity::Error && self.assumes.is_empty()
     }
 
-    pub fn is_same_cause(&self, other: &Draft) -> bool {
+    pub fn cause(&self) -> Cause {
         // All of one base64 string in a plan has the same place.
-        self.rule == other.rule
-            && self.span == other.span
-            && (self.span.file().quotable || self.message == other.message)
+        (self.rule, self.span.clone(), (!self.span.file().quotable).then(|| self.message.clone()))
     }
 
     /// Takes in the same cause as another group shows it. The surest wording is kept.
@@ -154,7 +163,9 @@ impl Draft {
         self.groups.extend(other.groups);
     }
 
-    pub fn finish(mut self, project: &str) -> Finding {
+    pub fn finish(mut self, project: &str, secrets: &[Span]) -> Finding {
+        let is_rejected = self.is_certain() && self.outcome == Some(Outcome::Rejected);
+        let fix = self.remedy.take().and_then(|remedy| Fix::of(remedy, is_rejected, secrets));
         self.groups.sort();
         self.groups.dedup();
         self.assumes.sort();
@@ -175,6 +186,7 @@ impl Draft {
             project: project.to_owned(),
             node_groups: self.groups,
             label: self.label,
+            fix,
             fingerprint: String::new(),
         }
     }

@@ -9,7 +9,7 @@ use willjoin_model::{Fault, FaultKind, Files, Project, Remark, Span};
 use crate::baseline::{Baseline, fingerprint};
 use crate::comments::{self, Ignore};
 use crate::config::Config;
-use crate::finding::Draft;
+use crate::finding::{Cause, Draft};
 use crate::location::{Location, Snippets};
 use crate::reading::{Reader, Reading};
 use crate::report::{Finding, Ignored, IgnoredBy, Severity};
@@ -34,7 +34,7 @@ pub struct Ledger {
     drafts: Vec<(Draft, String, Arc<Config>)>,
     comments: BTreeMap<Span, Seen>,
     pub ignored: Vec<Ignored>,
-    secrets: Vec<Span>,
+    pub secrets: Vec<Span>,
     pub errors: Vec<Remark>,
 }
 
@@ -154,7 +154,7 @@ impl Ledger {
         let snippets = Snippets::new(shown, &self.secrets);
         let (mut findings, mut counts) = (Vec::new(), BTreeMap::new());
         for (draft, project, config) in drafts {
-            let mut finding = draft.finish(&project);
+            let mut finding = draft.finish(&project, &self.secrets);
             let alike = identity(files, &finding, &snippets);
             let count: &mut usize = counts.entry(alike.clone()).or_default();
             *count += 1;
@@ -186,7 +186,7 @@ fn identity(files: &dyn Files, finding: &Finding, snippets: &Snippets) -> String
     let source = finding
         .location
         .as_ref()
-        .and_then(|location| snippets.get(&location.path)?.get(location.bytes()));
+        .and_then(|location| snippets.get(&location.path)?.text.get(location.bytes()));
     // A secret is struck out with as many marks as it has bytes.
     let words: String =
         source.unwrap_or_default().split(|c: char| c.is_whitespace() || c == '*').collect();
@@ -209,13 +209,12 @@ fn doubt_defaults(drafts: &mut [Draft], reader: &mut Reader<'_>, reading: &Readi
         return;
     };
     project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
-    let certain = rules::run(&Context::new(&project), &mut |draft| {
-        drafts.iter().any(|kept| kept.rule == draft.rule)
-    });
-    let holds =
-        |draft: &Draft| certain.iter().any(|other| other.is_same_cause(draft) && is_error(other));
+    let kept: BTreeSet<&str> = drafts.iter().map(|draft| draft.rule).collect();
+    let again = rules::run(&Context::new(&project), &mut |draft| kept.contains(draft.rule));
+    let certain: BTreeSet<Cause> =
+        again.iter().filter(|draft| is_error(draft)).map(Draft::cause).collect();
     drafts
         .iter_mut()
-        .filter(|draft| is_error(draft) && !holds(draft))
+        .filter(|draft| is_error(draft) && !certain.contains(&draft.cause()))
         .for_each(|draft| draft.assumes.push(assumption.clone()));
 }

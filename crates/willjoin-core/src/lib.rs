@@ -25,6 +25,7 @@ mod config;
 mod content;
 mod discovery;
 mod finding;
+mod fixes;
 mod formats;
 mod ledger;
 mod location;
@@ -48,6 +49,7 @@ pub use check::check;
 #[cfg(feature = "schemas")]
 #[doc(hidden)]
 pub use config::ConfigFile;
+pub use fixes::{Edit, Fix, Fixed, FixedFile, Safety, fix};
 pub use location::Location;
 pub use options::{OptionError, Options};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::Serialize;
-use willjoin_model::Span;
+use willjoin_model::{SourceFile, Span};
 
 /// A range in a file. Lines and columns count from 1, columns in UTF-16 units, and the end is exclusive.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -54,31 +55,40 @@ impl std::fmt::Display for Location {
     }
 }
 
+/// Every byte of a secret but its line ends becomes a star, so that offsets and lines stay as they are.
+pub fn struck_out<'s>(text: &str, secrets: impl Iterator<Item = &'s Span>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for secret in secrets {
+        let secret = bytes.get_mut(secret.range()).unwrap_or_default();
+        secret
+            .iter_mut()
+            .filter(|byte| !matches!(byte, b'\r' | b'\n'))
+            .for_each(|byte| *byte = b'*');
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 /// The text of the files that findings point into, with every secret struck out.
 #[derive(Clone, Default)]
-pub struct Snippets(BTreeMap<String, String>);
+pub struct Snippets(BTreeMap<String, Arc<SourceFile>>);
 
 impl Snippets {
     pub fn new<'s>(shown: impl Iterator<Item = &'s Span>, secrets: &[Span]) -> Self {
         let mut texts = BTreeMap::new();
         for span in shown.filter(|span| span.file().quotable) {
             texts.entry(span.file().path.clone()).or_insert_with(|| {
-                let mut bytes = span.file().text.clone().into_bytes();
-                for secret in secrets.iter().filter(|secret| secret.same_file(span)) {
-                    let secret = bytes.get_mut(secret.range()).unwrap_or_default();
-                    secret
-                        .iter_mut()
-                        .filter(|byte| !matches!(byte, b'\r' | b'\n'))
-                        .for_each(|byte| *byte = b'*');
-                }
-                String::from_utf8_lossy(&bytes).into_owned()
+                let text = struck_out(
+                    &span.file().text,
+                    secrets.iter().filter(|secret| secret.same_file(span)),
+                );
+                SourceFile::new("", text, false)
             });
         }
         Self(texts)
     }
 
-    pub fn get(&self, path: &str) -> Option<&str> {
-        self.0.get(path).map(String::as_str)
+    pub fn get(&self, path: &str) -> Option<&SourceFile> {
+        self.0.get(path).map(Arc::as_ref)
     }
 }
 

@@ -2,13 +2,17 @@
 
 use willjoin_boot::{Boot, Format};
 use willjoin_model::{
-    DecodeError, GroupKind, Image, NodeGroup, Os, Project, Remark, SourceFile, Span, Text,
-    UserData, decompress, limits, path,
+    Charset, DecodeError, Encoding, GroupKind, Image, NodeGroup, Os, Project, Remark, SourceFile,
+    Span, Text, UserData, decompress, limits, path,
 };
 
 use crate::options::{Options, UserDataKind};
 
 pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Remark> {
+    // UTF-16 and its mark come from the shell that saved the file, and were no part of the user data.
+    let is_transcoded = Charset::of(&bytes) != Charset::Utf8;
+    let transcoded = is_transcoded.then(|| Charset::text(bytes.clone())).flatten();
+    let bytes = transcoded.map_or(bytes, |text| text.trim_start_matches('\u{feff}').into());
     let refusal = |clause: &str| Remark::about_file(path, clause);
     let undecodable = |error| match error {
         DecodeError::TooLarge => refusal(&format!(
@@ -18,11 +22,17 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         _ => refusal("is not UTF-8 text, plain, gzipped or in base64"),
     };
     let (mut encoding, mut text) = decompress(bytes).map_err(undecodable)?;
+    let mut is_decoded = is_transcoded || encoding == Encoding::Base64Gzip;
     if let Ok(inner) = Text::new(&text.lines().map(str::trim).collect::<String>()).base64_bytes() {
         (encoding, text) = decompress(inner).map_err(undecodable)?;
+        is_decoded = true;
     }
     // Lines and columns are those of the decoded text, which is what its author edits.
-    let file = SourceFile::new(path, text, false);
+    let file = if is_decoded {
+        SourceFile::decoded(path, text)
+    } else {
+        SourceFile::new(path, text, false)
+    };
     let kind = if options.kind == Some(UserDataKind::SelfManaged) {
         GroupKind::SelfManaged
     } else {
@@ -50,6 +60,9 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         document.format != Format::Other || (file.text.contains("/etc/eks/") && !is_manifest)
     });
     if !is_recognised && options.os.is_none() && options.kind.is_none() {
+        if file.text.trim().is_empty() {
+            return Err(refusal("is empty"));
+        }
         return Err(refusal(
             "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a ClusterConfig or user data of a known \
              form; --os or --kind has it checked as user data",

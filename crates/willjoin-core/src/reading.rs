@@ -162,13 +162,11 @@ impl<'a> Reader<'a> {
                     .map_or_else(|| path::parent(path), |file| path::parent(&file));
                 Ok(self.with_manifests(willjoin_pulumi::read_resource_data(path, text, &folder)?))
             }
-            Ok(Content::Other(bytes)) => {
-                match str::from_utf8(&bytes).ok().filter(|text| manifests::is_one(text)) {
-                    Some(text) => Ok(manifests::read_file(&SourceFile::new(path, text, false))),
-                    _ if is_named => raw::read(path, bytes, self.options),
-                    _ => Ok(Project::default()),
-                }
+            Ok(Content::Manifests(text)) => {
+                Ok(manifests::read_file(&SourceFile::new(path, text, false)))
             }
+            Ok(Content::Other(bytes)) if is_named => raw::read(path, bytes, self.options),
+            Ok(Content::Other(_)) => Ok(Project::default()),
             Err(error) if is_named || path.ends_with(".json") => Err(error),
             Err(error) => Ok(Project { unchecked: vec![error], ..Project::default() }),
         }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use willjoin_model::{GroupKind, ModuleUse, Os, Remark};
+use willjoin_model::{GroupKind, ModuleUse, Os, Remark, Span};
 
+use crate::fixes::Fix;
 use crate::location::{Location, Snippets};
 
 /// The version of the JSON that reports and renderings have. New fields do not change it.
@@ -34,6 +35,8 @@ pub struct Report {
     pub missing_files: Vec<String>,
     #[serde(skip)]
     pub(crate) snippets: Snippets,
+    #[serde(skip)]
+    pub(crate) secrets: Vec<Span>,
     /// Each location's path, as a code host knows it.
     #[serde(skip)]
     pub(crate) paths_from_top: BTreeMap<String, String>,
@@ -98,6 +101,8 @@ pub struct Finding {
     pub label: Option<String>,
     /// Other places that play a part.
     pub related: Vec<Related>,
+    /// Edits that cure it, if willjoin knows any.
+    pub fix: Option<Fix>,
     /// Stays the same when lines move, and wherever in the repository the check is run.
     pub fingerprint: String,
     /// The URN of the Pulumi resource at fault, if the input is resource data and not source.

@@ -3,10 +3,13 @@
 use std::fmt::Write;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::location::Location;
 use crate::report::{Finding, GroupSummary, Report, Severity, Verdict};
+
+/// A place to underline, and its label.
+type Mark<'r> = (AnnotationKind, &'r Location, Option<&'r str>);
 
 /// Whether text has colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,23 +100,8 @@ impl Report {
             .related
             .iter()
             .map(|related| (AnnotationKind::Context, &related.location, Some(&*related.message)));
-        let marks: Vec<(AnnotationKind, &Location, Option<&str>)> =
-            primary.chain(related).collect();
-        let mut paths: Vec<&str> = Vec::new();
-        for (_, location, _) in &marks {
-            paths.extend(Some(&*location.path).filter(|path| !paths.contains(path)));
-        }
-        let snippets = paths.into_iter().filter_map(|path| {
-            let in_file = marks.iter().filter(|(_, location, _)| location.path == path);
-            let annotations = in_file.map(|(kind, location, label)| {
-                kind.span(location.bytes()).label(label.map(one_line))
-            });
-            Some(
-                Snippet::source(self.snippets.get(path)?)
-                    .path(one_line(path))
-                    .annotations(annotations),
-            )
-        });
+        let marks: Vec<Mark<'_>> = primary.chain(related).collect();
+        let snippets = excerpts(&marks).into_iter().filter_map(|marks| self.snippet(&marks));
         // A file whose lines cannot be shown still has its places named.
         let unquoted =
             marks.iter().filter(|(_, location, _)| self.snippets.get(&location.path).is_none());
@@ -131,9 +119,32 @@ impl Report {
         let help = Some(&finding.help)
             .filter(|help| !help.is_empty())
             .map(|help| Level::HELP.message(one_line(help)));
+        let fix = finding.fix.as_ref().map(|fix| {
+            let how = fix
+                .caution
+                .map_or("--fix".to_owned(), |caution| format!("--fix --unsafe-fixes; {caution}"));
+            Level::HELP.with_name("fix").message(one_line(&format!("{} ({how})", fix.title)))
+        });
         Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))
             .elements(snippets)
-            .elements(places.chain(notes).chain(help))
+            .elements(places.chain(notes).chain(help).chain(fix))
+    }
+
+    fn snippet<'r>(&'r self, marks: &[Mark<'r>]) -> Option<Snippet<'r, Annotation<'r>>> {
+        let places = || marks.iter().map(|(_, location, _)| *location);
+        let (path, first) = (&places().next()?.path, places().map(|at| at.line).min()?);
+        let file = self.snippets.get(path)?;
+        let lines = file.line_range(first, places().map(|at| at.end_line).max()?);
+        let within = |offset: usize| offset.saturating_sub(lines.start);
+        let annotation = |(kind, at, label): &Mark<'r>| {
+            kind.span(within(at.bytes().start)..within(at.bytes().end)).label(label.map(one_line))
+        };
+        Some(
+            Snippet::source(&file.text[lines.clone()])
+                .line_start(first)
+                .path(one_line(path))
+                .annotations(marks.iter().map(annotation)),
+        )
     }
 
     fn write_groups(&self, style: TextStyle, out: &mut String) {
@@ -219,6 +230,22 @@ impl Report {
             of(Severity::Warning)
         )
     }
+}
+
+/// Sorts marks into those that are shown together. The cost of an excerpt grows with the lines that it spans.
+fn excerpts<'r>(marks: &[Mark<'r>]) -> Vec<Vec<Mark<'r>>> {
+    const NEAR: usize = 100;
+    let mut excerpts: Vec<Vec<Mark<'r>>> = Vec::new();
+    for mark @ (_, at, _) in marks {
+        let is_near = |(_, other, _): &Mark<'_>| {
+            other.path == at.path && other.line.abs_diff(at.line) <= NEAR
+        };
+        match excerpts.iter_mut().find(|excerpt| excerpt.iter().any(is_near)) {
+            Some(excerpt) => excerpt.push(*mark),
+            None => excerpts.push(vec![*mark]),
+        }
+    }
+    excerpts
 }
 
 fn write_list(

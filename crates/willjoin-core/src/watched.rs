@@ -1,10 +1,11 @@
 //! Notes which files a check looks at, and keeps those that have a comment for willjoin.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use willjoin_model::{DIRECTIVE, Entry, EntryKind, FileError, Files, SourceFile};
+use willjoin_model::{Charset, DIRECTIVE, Entry, EntryKind, FileError, Files, SourceFile, limits};
 
 /// The files that have a comment. One reader may parse a file that another then uses.
 #[derive(Default)]
@@ -45,12 +46,13 @@ impl Files for Watched<'_> {
         let is_json = bytes.trim_ascii_start().starts_with(b"{\"")
             || path.ends_with(".json")
             || bytes.starts_with(b"{\n");
-        if let Some(text) = (!is_json)
-            .then(|| str::from_utf8(&bytes).ok())
-            .flatten()
-            .filter(|text| text.contains(DIRECTIVE))
-        {
-            self.commented.keep(path, text);
+        let text = match Charset::of(&bytes) {
+            _ if is_json || bytes.len() > limits::FILE_BYTES => None,
+            Charset::Utf8 => str::from_utf8(&bytes).ok().map(Cow::from),
+            other => other.decode(bytes.clone()).map(Cow::from),
+        };
+        if let Some(text) = text.filter(|text| text.contains(DIRECTIVE)) {
+            self.commented.keep(path, &text);
         }
         Ok(bytes)
     }

@@ -74,10 +74,20 @@ pub trait Files {
     fn on_threads(&self, _most: usize, _task: &(dyn Fn(&dyn Files) + Sync)) {}
 }
 
+/// A clause to put after the path.
+pub fn unreadable(path: &str, error: &FileError) -> String {
+    match error {
+        // A listing spells such a name with this character, and nothing is found by that spelling.
+        FileError::NotFound if path.contains(char::REPLACEMENT_CHARACTER) => {
+            "cannot be read: its name is not UTF-8".to_owned()
+        }
+        _ => format!("cannot be read: {error}"),
+    }
+}
+
 /// The bytes of a source file. The error is a clause to put after the file's name.
 pub fn read_source(files: &dyn Files, path: &str) -> Result<Vec<u8>, String> {
-    let bytes =
-        files.read(path, limits::FILE_BYTES).map_err(|error| format!("cannot be read: {error}"))?;
+    let bytes = files.read(path, limits::FILE_BYTES).map_err(|error| unreadable(path, &error))?;
     if bytes.len() > limits::FILE_BYTES {
         return Err(format!(
             "is past the limit of {} MiB for a source file",

@@ -1,6 +1,6 @@
 //! What is created after what. Any front end can fill it.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
 use crate::Span;
 
@@ -36,6 +36,18 @@ impl Graph {
         &self.nodes[node.0].0
     }
 
+    /// How many module calls lead to it.
+    pub fn depth(&self, node: NodeId) -> usize {
+        self.name(node).split('.').step_by(2).take_while(|word| *word == "module").count()
+    }
+
+    /// The nodes that stand for a module call as a whole.
+    pub fn of_call<'g>(&'g self, call: &'g str) -> impl Iterator<Item = NodeId> + 'g {
+        let is_its =
+            move |name: &str| name.strip_prefix(call).is_some_and(|rest| rest.starts_with(' '));
+        (0..self.nodes.len()).map(NodeId).filter(move |node| is_its(self.name(*node)))
+    }
+
     /// What `from` must depend on to wait for `to`. Nothing can name a resource inside another module.
     pub fn name_seen_from(&self, from: NodeId, to: NodeId) -> &str {
         fn first_call(name: &str) -> Option<&str> {
@@ -54,18 +66,18 @@ impl Graph {
 
     /// The shortest way by which `from` waits for `to`.
     pub fn path(&self, from: NodeId, to: NodeId, certain_only: bool) -> Option<Vec<&Edge>> {
-        let mut reached_by: Vec<Option<(NodeId, &Edge)>> = vec![None; self.nodes.len()];
+        let mut reached_by: HashMap<usize, (NodeId, &Edge)> = HashMap::new();
         let mut queue = VecDeque::from([from]);
-        while let Some(node) = queue.pop_front().filter(|_| reached_by[to.0].is_none()) {
+        while let Some(node) = queue.pop_front().filter(|_| !reached_by.contains_key(&to.0)) {
             for edge in self.nodes[node.0].1.iter().filter(|edge| edge.certain || !certain_only) {
-                if reached_by[edge.to.0].is_none() {
-                    reached_by[edge.to.0] = Some((node, edge));
+                reached_by.entry(edge.to.0).or_insert_with(|| {
                     queue.push_back(edge.to);
-                }
+                    (node, edge)
+                });
             }
         }
-        let steps = std::iter::successors(reached_by[to.0], |(node, _)| {
-            reached_by[node.0].filter(|_| *node != from)
+        let steps = std::iter::successors(reached_by.get(&to.0).copied(), |(node, _)| {
+            reached_by.get(&node.0).copied().filter(|_| *node != from)
         });
         let mut path: Vec<&Edge> = steps.map(|(_, edge)| edge).collect();
         path.reverse();

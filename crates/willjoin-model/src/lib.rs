@@ -2,13 +2,16 @@
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
+mod charset;
 pub mod cloudinit_provider;
+mod edit;
 mod encoding;
 mod files;
 mod graph;
 mod hole;
 mod image;
 pub mod limits;
+mod lines;
 mod node_group;
 pub mod path;
 mod project;
@@ -18,11 +21,14 @@ mod text;
 mod version;
 pub mod wiring;
 
+pub use charset::Charset;
+pub use edit::{Edit, Remedy};
 pub use encoding::{DecodeError, Encoding, decompress};
-pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles, read_source};
+pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles, read_source, unreadable};
 pub use graph::{Edge, Graph, NodeId};
 pub use hole::{Hole, HoleKind};
 pub use image::ImageFacts;
+pub use lines::Position;
 pub use node_group::{
     ClusterFacts, GroupKind, Image, KubernetesVersion, NodeGroup, Os, Setting, Taint, UserData,
     WINDOWS_BOOTSTRAP, is_eks_user_data,
@@ -31,6 +37,6 @@ pub use project::{
     BugEffect, Explanation, Fault, FaultKind, Flow, Label, Manifest, ModuleUse, Project, Remark,
     UserDataInput,
 };
-pub use source::{DIRECTIVE, Mention, Position, SourceFile, Span};
+pub use source::{DIRECTIVE, Mention, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
 pub use version::Version;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Label, Span, Text};
+use crate::{Label, Remedy, Span, Text};
 
 /// The start of the PowerShell line that bootstraps a Windows node.
 pub const WINDOWS_BOOTSTRAP: &str = r#"& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1""#;
@@ -173,6 +173,10 @@ pub struct NodeGroup {
     pub bootstrap_switch: Option<Span>,
     /// The attribute that hands the user data over.
     pub user_data_site: Option<Span>,
+    /// The whole expression there, in a launch template of the user's own.
+    pub user_data_expression: Option<Span>,
+    /// What would put it into base64.
+    pub base64_remedy: Option<Remedy>,
     /// The input that makes a module write a script around the user's text, and that module's name.
     pub wrapper: Option<Label>,
     /// How to have the bootstrap written for this group, where a module can do that.
@@ -207,6 +211,8 @@ impl NodeGroup {
             user_data: UserData::None,
             bootstrap_switch: None,
             user_data_site: None,
+            user_data_expression: None,
+            base64_remedy: None,
             wrapper: None,
             bootstrap_advice: None,
             after_bootstrap_input: None,

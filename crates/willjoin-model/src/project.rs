@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::wiring::Wiring;
-use crate::{NodeGroup, SourceFile, Span, Text};
+use crate::{NodeGroup, Remedy, SourceFile, Span, Text};
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -105,6 +105,10 @@ pub struct UserDataInput {
     pub if_dropped: Explanation,
     /// The setting that would make it do so.
     pub decided_at: Option<Span>,
+    /// The whole expression that is given.
+    pub expression: Option<Span>,
+    /// What would get it to the node, if it is left out.
+    pub remedy: Option<Remedy>,
     pub assumes: Vec<String>,
 }
 
@@ -114,13 +118,21 @@ pub struct Fault {
     pub kind: FaultKind,
     pub span: Span,
     pub related: Vec<Label>,
+    pub remedy: Option<Remedy>,
     pub groups: Vec<String>,
     pub assumes: Vec<String>,
 }
 
 impl Fault {
     pub fn new(kind: FaultKind, span: Span) -> Self {
-        Self { kind, span, related: Vec::new(), groups: Vec::new(), assumes: Vec::new() }
+        Self {
+            kind,
+            span,
+            related: Vec::new(),
+            remedy: None,
+            groups: Vec::new(),
+            assumes: Vec::new(),
+        }
     }
 }
 

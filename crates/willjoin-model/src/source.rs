@@ -5,6 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::lines::{Lines, Position};
+
 /// What a comment for willjoin starts with.
 pub const DIRECTIVE: &str = "willjoin:";
 
@@ -16,9 +18,10 @@ pub struct SourceFile {
     pub installed: bool,
     /// Its lines may be shown. Those of a plan hold secrets in clear, and are very long.
     pub quotable: bool,
+    is_decoded: bool,
     /// Set if this only stands in for a file, and has no text.
     pub mention: Option<Mention>,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<Lines>,
     has_directive: OnceLock<bool>,
 }
 
@@ -30,37 +33,23 @@ pub struct Mention {
     pub position: Option<Position>,
 }
 
-/// A line and a UTF-16 column, both counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
 impl SourceFile {
     pub fn new(path: impl Into<String>, text: impl Into<String>, installed: bool) -> Arc<Self> {
-        let (path, text) = (path.into(), text.into());
-        Arc::new(Self {
-            path,
-            text,
-            installed,
-            quotable: true,
-            mention: None,
-            line_starts: OnceLock::new(),
-            has_directive: OnceLock::new(),
-        })
+        Arc::new(Self { installed, ..Self::plain(path.into(), text.into()) })
     }
 
     pub fn unquotable(path: &str, text: String) -> Arc<Self> {
-        Arc::new(Self {
-            path: path.to_owned(),
-            text,
-            installed: false,
-            quotable: false,
-            mention: None,
-            line_starts: OnceLock::new(),
-            has_directive: OnceLock::new(),
-        })
+        Arc::new(Self { quotable: false, ..Self::plain(path.to_owned(), text) })
+    }
+
+    /// For text that the file holds under base64 or gzip.
+    pub fn decoded(path: &str, text: String) -> Arc<Self> {
+        Arc::new(Self { is_decoded: true, ..Self::plain(path.to_owned(), text) })
+    }
+
+    fn plain(path: String, text: String) -> Self {
+        let (installed, is_decoded, mention, lines, has_directive) = Default::default();
+        Self { path, text, installed, quotable: true, is_decoded, mention, lines, has_directive }
     }
 
     pub fn has_directive(&self) -> bool {
@@ -71,16 +60,17 @@ impl SourceFile {
         if let Some(position) = self.mention.as_ref().and_then(|mention| mention.position) {
             return position;
         }
-        let starts = self.line_starts.get_or_init(|| {
-            let later = self.text.match_indices('\n').map(|(at, _)| at + 1);
-            std::iter::once(0).chain(later).collect()
-        });
-        let offset = self.text.floor_char_boundary(offset);
-        let line = starts.partition_point(|&start| start <= offset);
-        let before = &self.text[starts[line - 1]..offset];
-        // Editors do not count a byte order mark as a column.
-        let before = if line == 1 { before.trim_start_matches('\u{feff}') } else { before };
-        Position { line, column: before.encode_utf16().count() + 1 }
+        self.lines().position(&self.text, offset)
+    }
+
+    /// The bytes of these lines, with their line ends.
+    pub fn line_range(&self, first: usize, last: usize) -> Range<usize> {
+        let start = |line| self.lines().start(line).unwrap_or(self.text.len());
+        start(first)..start(last + 1)
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(&self.text))
     }
 }
 
@@ -102,13 +92,9 @@ impl Span {
 
     pub fn mentioned(path: String, mention: Mention) -> Self {
         let file = SourceFile {
-            path,
-            text: String::new(),
-            installed: false,
             quotable: false,
             mention: Some(mention),
-            line_starts: OnceLock::new(),
-            has_directive: OnceLock::new(),
+            ..SourceFile::plain(path, String::new())
         };
         Self::new(&Arc::new(file), 0..0)
     }
@@ -127,6 +113,11 @@ impl Span {
 
     pub fn is_editable(&self) -> bool {
         !self.file.installed
+    }
+
+    /// Whether an edit of this span is one of a file that the user keeps.
+    pub fn is_writable(&self) -> bool {
+        self.is_editable() && self.file.quotable && !self.file.is_decoded
     }
 
     pub fn same_file(&self, other: &Span) -> bool {

@@ -12,6 +12,16 @@ pub struct Placed {
     pub span: Span,
     /// What its existence rests on.
     pub assumes: Vec<String>,
+    /// Where it can be made to wait for more.
+    pub depends_on: Option<DependsOn>,
+}
+
+#[derive(Clone, Debug)]
+pub enum DependsOn {
+    /// The `[` that opens the list.
+    Listed(Span),
+    /// The `}` that closes the block, on a line of its own.
+    Absent(Span),
 }
 
 #[derive(Debug, Default)]
@@ -39,14 +49,20 @@ impl Wiring {
     /// Gives policies to roles. A role that may or may not be meant gets one that could allow anything.
     pub fn attach(&mut self, place: &Placed, principals: &[Principal], names: &[Option<String>]) {
         let is_for_cni = names.iter().flatten().any(|name| name.contains("CNI"));
-        for (index, role) in self.roles.iter_mut().enumerate() {
+        let certain = principals.iter().filter_map(|principal| match principal {
+            Principal::Role(role) => Some(*role),
+            _ => None,
+        });
+        let meant: Vec<usize> = match principals.contains(&Principal::Unknown) {
+            true => (0..self.roles.len()).collect(),
+            false => certain.collect(),
+        };
+        for index in meant {
             let is_certain = principals.contains(&Principal::Role(index));
-            if is_certain || principals.contains(&Principal::Unknown) {
-                role.policies.extend(names.iter().map(|name| Policy {
-                    place: place.clone(),
-                    managed_name: name.clone().filter(|_| is_certain),
-                }));
-            }
+            self.roles[index].policies.extend(names.iter().map(|name| Policy {
+                place: place.clone(),
+                managed_name: name.clone().filter(|_| is_certain),
+            }));
         }
         let is_for_others = |principal: &Principal| match principal {
             Principal::Role(role) => self.groups.iter().all(|group| group.role != Some(*role)),

@@ -115,10 +115,18 @@ impl Error {
     }
 }
 
+/// Whether what was given as a path is a file's text.
+pub fn is_contents(path: &Text) -> bool {
+    path.shape().contains('\n') || path.shape().starts_with("#!")
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.kind {
             ErrorKind::Invalid(message) | ErrorKind::Refused(message) => f.write_str(message),
+            ErrorKind::NoFile { path, .. } if path.as_text().is_some_and(is_contents) => {
+                f.write_str("a file's contents stand where its path belongs")
+            }
             ErrorKind::NoFile { .. } => f.write_str("a file that it reads does not exist"),
             ErrorKind::BrokenTemplate(message) => {
                 write!(f, "a template cannot be parsed: {message}")

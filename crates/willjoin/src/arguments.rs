@@ -2,7 +2,10 @@
 
 use std::ffi::OsString;
 
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    ArgGroup, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum,
+};
+use clap_complete::Shell;
 use willjoin_core::{OptionError, Options};
 
 /// Tells you, before you apply, why an EKS node will not join its cluster.
@@ -40,6 +43,8 @@ pub enum Command {
         #[arg(value_name = "RULE_OR_TEXT", allow_hyphen_values = true)]
         words: Vec<String>,
     },
+    /// Print a script that makes a shell complete willjoin's commands and flags
+    Completions { shell: Shell },
 }
 
 #[derive(Args)]
@@ -70,7 +75,23 @@ pub struct Check {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "changed"], help_heading = "Baseline")]
     pub write_baseline: Option<String>,
     #[command(flatten)]
+    pub fixing: Fixing,
+    #[command(flatten)]
     pub evaluation: Evaluation,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Fixes", group = ArgGroup::new("mending").conflicts_with("write_baseline"))]
+pub struct Fixing {
+    /// Apply the fixes that cannot replace a node, and report what is left
+    #[arg(long, group = "mending")]
+    pub fix: bool,
+    /// Print those fixes as a diff, and change nothing. The exit status is 1 if there are any
+    #[arg(long, group = "mending", conflicts_with_all = ["format", "output"])]
+    pub diff: bool,
+    /// With --fix or --diff, also the fixes that may replace the nodes
+    #[arg(long, requires = "mending")]
+    pub unsafe_fixes: bool,
 }
 
 #[derive(Args)]
@@ -144,7 +165,7 @@ pub struct Evaluation {
     no_tofu: bool,
     /// Fill holes in the source from the output of `terraform show -json`
     #[arg(long, value_name = "FILE")]
-    plan: Option<String>,
+    pub plan: Option<String>,
     /// The OS that raw user data is for: al2, al2023, bottlerocket or windows
     #[arg(long, help_heading = "Raw user data")]
     os: Option<String>,
@@ -191,6 +212,12 @@ pub fn parse(
 ) -> Result<(Arguments, ArgMatches), clap::Error> {
     let matches = Arguments::command().try_get_matches_from(arguments)?;
     Ok((Arguments::from_arg_matches(&matches)?, matches))
+}
+
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "willjoin", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// The core takes `/` on every system.

@@ -5,7 +5,7 @@ use willjoin_core::{Options, Report, Severity, TextStyle, Verdict};
 
 use crate::arguments::{Check, Gate, ReportFormat, Threshold, portable};
 use crate::run::Command;
-use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output, json};
+use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output, fix, json};
 
 pub fn run(
     command: &Check,
@@ -27,11 +27,20 @@ pub fn run(
     if let Some(file) = &command.baseline {
         options.baseline(portable(file));
     }
-    let report = willjoin_core::check(
-        host,
-        &paths,
-        options.ignore_baselines(command.no_baseline || command.write_baseline.is_some()),
-    );
+    options.ignore_baselines(command.no_baseline || command.write_baseline.is_some());
+    let fixing = &command.fixing;
+    if (fixing.fix || fixing.diff)
+        && paths.iter().chain(&command.evaluation.plan).any(|path| path == "-")
+    {
+        return Err(
+            "--fix and --diff check more than once, so they cannot read standard input".to_owned()
+        );
+    }
+    let report = match (fixing.fix, fixing.diff) {
+        (_, true) => return Ok(fix::diff(fixing, &paths, &options, host)),
+        (true, _) => fix::write(fixing, &paths, &options, host)?,
+        _ => willjoin_core::check(host, &paths, &options),
+    };
     let write = |file: &str, text: &str| {
         host.write(file, text).map_err(|error| format!("cannot write {file}: {error}"))
     };

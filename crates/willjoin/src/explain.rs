@@ -1,6 +1,7 @@
 //! `willjoin explain`.
 
 use willjoin_core::Rule;
+use willjoin_model::Charset;
 
 use crate::{EXIT_FINDINGS, Host, Output};
 
@@ -15,7 +16,8 @@ pub fn run(asked: &str, host: &dyn Host) -> Result<Output, String> {
             let bytes = host.read("-", LONGEST_LOG).map_err(|error| {
                 format!("name a rule, or pipe in an error or a boot log: {error}")
             })?;
-            String::from_utf8_lossy(&bytes).into_owned()
+            Charset::text(bytes.clone())
+                .unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned())
         }
         _ => asked.to_owned(),
     };

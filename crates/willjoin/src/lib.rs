@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod explain;
+mod fix;
 mod gitignore;
 mod render;
 mod run;
@@ -29,6 +30,8 @@ pub trait Host: Files {
     fn print(&self, text: &str) -> Result<(), String>;
     fn print_error(&self, text: &str);
     fn write(&self, path: &str, text: &str) -> Result<(), String>;
+    /// Gives a file new contents in one step, and keeps its mode. `path` is no link.
+    fn replace(&self, path: &str, bytes: &[u8]) -> Result<(), String>;
     /// The standard output of a program that succeeds, run without the environment variables in `unset`.
     fn capture(
         &self,
@@ -63,6 +66,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
                     .and_then(|options| render::run(&command, &options, host)),
                 Command::Run(command) => run::run(&command, style, host),
                 Command::Rules { format } => rules(format),
+                Command::Completions { shell } => Ok((arguments::completions(shell), 0)),
                 Command::Explain { words } => explain::run(&words.join(" "), host),
             }
         }

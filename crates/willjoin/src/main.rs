@@ -4,6 +4,10 @@ mod native;
 
 use std::process::ExitCode;
 
+/// Parsing makes many small allocations on several threads, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let run = || willjoin::run(std::env::args_os(), &native::Native::default());
     let status = std::thread::Builder::new()

@@ -1,9 +1,11 @@
 //! The real disk, environment and terminal.
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::RwLock;
 use std::{fs, thread};
 
 use willjoin::{GitIgnores, Host};
@@ -15,6 +17,8 @@ pub const STACK_BYTES: usize = 64 << 20;
 #[derive(Default)]
 pub struct Native {
     ignores: GitIgnores,
+    /// Each costs a system call for every folder on the way, and most are asked for many times.
+    real_paths: RwLock<HashMap<String, String>>,
 }
 
 fn file_error(error: io::Error) -> FileError {
@@ -41,7 +45,14 @@ impl Files for Native {
                 return Err(FileError::Unreadable("nothing is piped in".to_owned()));
             }
             "-" => Box::new(io::stdin()),
-            _ => Box::new(fs::File::open(path).map_err(file_error)?),
+            _ => {
+                let file = fs::File::open(path).map_err(file_error)?;
+                // Growing by doubling would need twice a large plan's size.
+                bytes.reserve_exact(
+                    file.metadata().map_or(0, |file| file.len().min(limit as u64) as usize + 1),
+                );
+                Box::new(file)
+            }
         };
         source.take(limit as u64 + 1).read_to_end(&mut bytes).map_err(file_error)?;
         Ok(bytes)
@@ -68,8 +79,17 @@ impl Files for Native {
     }
 
     fn real_path(&self, path: &str) -> String {
+        if let Some(known) = self.real_paths.read().ok().and_then(|known| known.get(path).cloned())
+        {
+            return known;
+        }
         let real = resolve(Path::new(path)).to_string_lossy().into_owned();
-        if cfg!(windows) { real.trim_start_matches(r"\\?\").replace('\\', "/") } else { real }
+        let real =
+            if cfg!(windows) { real.trim_start_matches(r"\\?\").replace('\\', "/") } else { real };
+        if let Ok(mut known) = self.real_paths.write() {
+            known.insert(path.to_owned(), real.clone());
+        }
+        real
     }
 
     fn is_ignored(&self, path: &str) -> bool {
@@ -96,6 +116,25 @@ fn kind_of(file_type: fs::FileType) -> Option<EntryKind> {
         .is_dir()
         .then_some(EntryKind::Folder)
         .or(file_type.is_file().then_some(EntryKind::File))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path)?;
+    if old.permissions().readonly() {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    let mut new = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    new.write_all(bytes)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only root's run would otherwise take it from its owner.
+        _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.as_file().sync_all()?;
+    new.persist(path)?;
+    Ok(())
 }
 
 impl Host for Native {
@@ -128,6 +167,10 @@ impl Host for Native {
 
     fn write(&self, path: &str, text: &str) -> Result<(), String> {
         fs::write(path, text).map_err(|error| error.kind().to_string())
+    }
+
+    fn replace(&self, path: &str, bytes: &[u8]) -> Result<(), String> {
+        replace(Path::new(path), bytes).map_err(|error| error.kind().to_string())
     }
 
     fn capture(

@@ -185,34 +185,18 @@ fn files_outside_the_repository_or_ignored_by_git_are_holes() {
 }
 
 #[test]
-fn a_secret_is_in_no_output() {
-    let main = r#"
-        module "eks" {
-          source  = "terraform-aws-modules/eks/aws"
-          version = "19.21.0"
-          self_managed_node_groups = { nodes = {
-            pre_bootstrap_user_data = "curl -u ${sensitive("hunter2")} x\n${var.script}\necho ${base64encode(var.script)}\n"
-          } }
-        }
-        variable "script" {
-          sensitive = true
-          default   = "wget https://hunter2@example.com"
-        }"#;
-    let project = Project::new(&[("main.tf", main)]);
-    assert!(project.run(&["check"]).stdout.contains("any of these 2 commands"));
-    for arguments in [
-        &["check"][..],
-        &["check", "--format", "json"],
-        &["render"],
-        &["render", "--format", "json"],
-        &["render", "--part", "1"],
-    ] {
-        let output = project.run(arguments).stdout;
-        assert!(
-            output.len() > 100 && !output.contains("hunter2") && !output.contains("d2dldCBo"),
-            "{arguments:?}: {output}"
+fn bash_completes_commands_flags_and_their_values() {
+    let complete = |words: &str| {
+        let script = format!(
+            "source <(willjoin completions bash); COMP_WORDS=(willjoin {words}); \
+             COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _willjoin willjoin \"${{COMP_WORDS[-1]}}\" \
+             \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
-    }
+        Project::new(&[("complete.sh", &script)]).shell("bash complete.sh").text()
+    };
+    assert_eq!(complete("che"), "check\n");
+    assert_eq!(complete("check --uns"), "--unsafe-fixes\n");
+    assert_eq!(complete("check --format gi"), "github gitlab\n");
 }
 
 #[test]

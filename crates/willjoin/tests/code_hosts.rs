@@ -163,3 +163,9 @@ fn pre_commit_checks_the_projects_that_read_a_changed_file() {
     project.write("work/legacy/main.tf", "still not {");
     commit().expect(1, "legacy/main.tf cannot be parsed");
 }
+
+#[test]
+fn the_release_workflow_passes_actionlint() {
+    let lint = r#"cd "$REPOSITORY" && actionlint -verbose .github/workflows/release.yml"#;
+    Project::new(&[]).shell(lint).expect(0, "Found total 0 errors");
+}

@@ -2,6 +2,7 @@
 
 #![expect(clippy::print_stderr)]
 
+mod bench;
 mod dist;
 mod docs;
 mod function_order;
@@ -33,8 +34,12 @@ enum Task {
     Playground,
     /// Build dist/, and test it from Node, Chromium, wasmtime and jco
     TestDist,
-    /// Measure the size and the start-up time of the npm package
-    Bench,
+    /// Time the builds beside tflint, and on inputs of growing size
+    Bench {
+        /// Measure dist/ as it stands
+        #[arg(long)]
+        no_build: bool,
+    },
     /// Write the rule reference, the JSON Schemas and the Spacelift plugin
     Generate {
         /// Fail if a file is out of date, and write nothing
@@ -58,7 +63,8 @@ fn main() -> Result<()> {
             .and_then(|()| npm::build_playground())
             .and_then(|()| npm::script(npm::PLAYGROUND, "serve")),
         Task::TestDist => tools::install_test_tools().and_then(|()| test_dist()),
-        Task::Bench => dist::build().and_then(|()| npm::script(npm::PACKAGE, "bench")),
+        Task::Bench { no_build: true } => bench::run(),
+        Task::Bench { .. } => dist::build().and_then(|()| bench::run()),
         Task::Generate { check } => generated::write(check),
         Task::ModuleNames { clone } => module_names::generate(&clone),
     }

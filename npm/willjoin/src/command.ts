@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 
 import { engine } from "./node-engine.js";
 import { capture, handOver } from "./programs.js";
+import { replace } from "./replace.js";
 import { portable, system } from "./system.js";
 
 const EXIT_BAD_INPUT = 2;
@@ -32,6 +33,7 @@ try {
   const host = {
     ...system,
     write: writeFileSync,
+    replace,
     capture,
     handOver: (command: string[]) => handOver(command, fail),
   };

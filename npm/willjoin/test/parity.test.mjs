@@ -166,6 +166,8 @@ test("npx willjoin is the native command line", async () => {
     "rules --format json",
     "explain",
     "explain no-bootstrap",
+    "check plain --diff --unsafe-fixes",
+    "completions zsh",
   ];
   for (const line of lines) {
     const args = line.split(" ").filter(Boolean);
@@ -212,4 +214,20 @@ test("npx willjoin run gates, hands over and writes as the native command does",
   const { stdout } = await run(native, ["check", "--format=sarif"], { cwd });
   await run(project.command, ["check", "--output=sarif=out.sarif"], { cwd });
   assert.equal(fs.readFileSync(path.join(cwd, "out.sarif"), "utf8"), stdout);
+});
+
+test("npx willjoin fixes as the native command does, and keeps the mode", async () => {
+  const [, failing] = fixtures().find(([name]) => name === "hardening");
+  const fixedBy = async (program) => {
+    const cwd = folderWith(failing);
+    const file = path.join(cwd, "main.tf");
+    fs.chmodSync(file, 0o640);
+    const result = await run(program, ["check", "--fix", "--unsafe-fixes"], { cwd });
+    const [text, mode] = [fs.readFileSync(file, "utf8"), fs.statSync(file).mode & 0o777];
+    return { ...result, text, mode, names: fs.readdirSync(cwd) };
+  };
+  const [actual, expected] = await Promise.all([project.command, native].map(fixedBy));
+  assert.deepEqual(actual, expected);
+  assert.match(actual.text, /mount -a \|\| true/);
+  assert.equal(actual.mode, 0o640);
 });

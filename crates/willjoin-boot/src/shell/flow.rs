@@ -46,6 +46,8 @@ struct Flow<'a> {
     depth: usize,
     detached: bool,
     after_return: bool,
+    /// The outermost pipeline that is being followed.
+    pipeline: Option<Text>,
     script: Script,
 }
 
@@ -68,13 +70,37 @@ pub fn follow(source: &Text, body: &StmtSeq, shebang: Option<Text>) -> Script {
         depth: 0,
         detached: false,
         after_return: false,
+        pipeline: None,
         script,
     };
     flow.sequence(body, &Status::default());
     flow.script
 }
 
+/// The parser's own span of a statement takes in the comment after it.
+fn end_of(mut statement: &Stmt) -> usize {
+    while let Command::Binary(binary) = &statement.command {
+        statement = &binary.right;
+    }
+    let Command::Simple(command) = &statement.command else { return statement.span.end.offset() };
+    let words = command.args.iter().chain([&command.name]).map(|word| word.span);
+    let spans = words
+        .chain(command.assignments.iter().map(|it| it.span))
+        .chain(statement.redirects.iter().map(|it| it.span));
+    spans.map(|span| span.end.offset()).fold(0, usize::max).min(statement.span.end.offset())
+}
+
+fn is_pipe(operator: BinaryOp) -> bool {
+    matches!(operator, BinaryOp::Pipe | BinaryOp::PipeAll)
+}
+
 impl<'a> Flow<'a> {
+    fn written(&self, statement: &Stmt) -> Text {
+        let (start, end) = (statement.span.start.offset(), end_of(statement));
+        let written = self.source.slice(start..end.max(start));
+        written.narrow(written.shape().trim().trim_end_matches([';', '&', '|']).trim_end())
+    }
+
     fn number(&mut self) -> usize {
         self.counter += 1;
         self.counter
@@ -148,7 +174,14 @@ impl<'a> Flow<'a> {
         match &statement.command {
             Command::Simple(command) => self.simple(statement, command, status),
             Command::Decl(clause) => self.declaration(statement, clause),
-            Command::Binary(binary) => self.binary(binary, status),
+            Command::Binary(binary) => {
+                let outer = self.pipeline.clone();
+                if is_pipe(binary.op) && outer.is_none() {
+                    self.pipeline = Some(self.written(statement));
+                }
+                self.binary(binary, status);
+                self.pipeline = outer;
+            }
             Command::Compound(compound) => self.compound(statement, compound, status),
             Command::Function(function) => {
                 let names =
@@ -171,7 +204,7 @@ impl<'a> Flow<'a> {
 
     fn binary(&mut self, binary: &'a BinaryCommand, status: &Status) {
         // A chain leans to the left, and is unrolled here so that its length costs no depth.
-        let is_pipe = |op| matches!(op, BinaryOp::Pipe | BinaryOp::PipeAll);
+
         let (mut first, mut rest) = (&*binary.left, vec![(binary.op, &*binary.right)]);
         while let Command::Binary(inner) = &first.command
             && is_pipe(inner.op) == is_pipe(binary.op)
@@ -420,9 +453,9 @@ impl<'a> Flow<'a> {
                 _ => {}
             }
         }
-        let written = slice(self.source, statement.span);
         self.script.steps.push(Step {
-            written: written.narrow(written.shape().trim().trim_end_matches([';', '&']).trim_end()),
+            written: self.written(statement),
+            pipeline: self.pipeline.clone(),
             words,
             outputs,
             input_file,

@@ -45,6 +45,8 @@ pub type Process = usize;
 pub struct Step {
     /// The command as it is written.
     pub written: Text,
+    /// The pipeline that it is a part of.
+    pub pipeline: Option<Text>,
     /// Its words, expanded. What cannot be known is a hole.
     pub words: Vec<Text>,
     /// The files that its output is redirected to.

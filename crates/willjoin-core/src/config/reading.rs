@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use serde_path_to_error::Segment;
 use willjoin_boot::tree::{self, Node, Value};
 use willjoin_model::{
-    Files, KubernetesVersion, Remark, SourceFile, Text, path, read_source, spelling,
+    Charset, Files, KubernetesVersion, Remark, SourceFile, Text, path, read_source, spelling,
 };
 
 use super::{Config, ConfigFile, FILE_NAME};
@@ -38,8 +38,8 @@ impl Configs {
 
 fn read(files: &dyn Files, path: &str) -> Result<Config, Remark> {
     let bytes = read_source(files, path).map_err(|clause| Remark::about_file(path, &clause))?;
-    let text = String::from_utf8(bytes)
-        .map_err(|_| Remark::about_file(path, "is not UTF-8: save it again as UTF-8"))?;
+    let text = Charset::text(bytes)
+        .ok_or_else(|| Remark::about_file(path, "is not UTF-8: save it again as UTF-8"))?;
     let text = Text::of_file(&SourceFile::new(path, text, false));
     let refusal = |clause: &str, at: &Text| Remark::new(format!("{path}: {clause}"), at.span());
     let tree = tree::parse_toml(&text).map_err(|error| refusal(&error.message, &error.line))?;

@@ -27,7 +27,12 @@ fn lines(finding: &Finding) -> Vec<String> {
 impl Report {
     pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
         let of_findings = self.findings.iter().flat_map(|finding| {
-            finding.location.iter().chain(finding.related.iter().map(|related| &related.location))
+            let edits = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| &edit.location);
+            finding
+                .location
+                .iter()
+                .chain(finding.related.iter().map(|related| &related.location))
+                .chain(edits)
         });
         of_findings
             .chain(self.errors.iter().flat_map(|error| &error.location))

@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{lines, pretty};
+use crate::fixes::{Edit, Fix};
 use crate::location::Location;
 use crate::report::{Finding, Report};
 use crate::rules::{Rule, rules};
@@ -63,6 +64,21 @@ impl Report {
         json!({ "level": level, "message": { "text": literal(message) }, "locations": self.as_list(location) })
     }
 
+    fn fix(&self, fix: &Fix) -> Value {
+        let replacement = |edit: &Edit| json!({ "deletedRegion": self.physical(&edit.location)["region"], "insertedContent": { "text": edit.text } });
+        let change = |edits: &[Edit]| {
+            let file = &self.physical(&edits[0].location)["artifactLocation"];
+            json!({ "artifactLocation": file, "replacements": edits.iter().map(replacement).collect::<Value>() })
+        };
+        let by_file = fix.edits.chunk_by(|a, b| a.location.path == b.location.path);
+        let caution = fix.caution.map(|caution| format!("; this {caution}")).unwrap_or_default();
+        json!({
+            "description": { "text": literal(&fix.title) + &caution },
+            "artifactChanges": by_file.map(change).collect::<Value>(),
+            "properties": { "safe": fix.safe },
+        })
+    }
+
     fn result(&self, finding: &Finding) -> Value {
         // A related location is shown only if the message links to it.
         let links = finding
@@ -81,6 +97,7 @@ impl Report {
             "message": { "text": text.join(".\n") + "." },
             "locations": self.as_list(&finding.location),
             "relatedLocations": related.collect::<Value>(),
+            "fixes": finding.fix.iter().map(|fix| self.fix(fix)).collect::<Value>(),
             "partialFingerprints": { "primaryLocationLineHash": finding.fingerprint },
         })
     }

@@ -1,5 +1,6 @@
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
+use crate::fixes::ordering::wait_for;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -42,7 +43,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 .related(Some(entry.place.span.clone()), "the entry")
                 .given(&entry.place)
                 .given(&association.place)
-                .help(help),
+                .help(help)
+                .remedy(wait_for(wiring, &association.place, &[&entry.place])),
         )
     });
     drafts.collect()

@@ -1,10 +1,11 @@
 use willjoin_boot::cloud_init::{Part, PartKind};
 use willjoin_boot::sequence::Phase;
 use willjoin_boot::{Format, node_config};
-use willjoin_model::{HOLE, Os};
+use willjoin_model::{HOLE, Os, Remedy, Text};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -56,6 +57,16 @@ fn fault(part: &Part) -> Option<(&'static str, &'static str)> {
     }
 }
 
+fn remedy(body: &Text) -> Option<Remedy> {
+    match body.shape().trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']) {
+        _ if body.shape().starts_with("#!") => None,
+        start if start.starts_with("#!") => {
+            Some(Remedy::new("start it with its `#!`", literal::trim_start(body)?))
+        }
+        _ => Some(Remedy::new("add `#!/bin/bash`", [literal::prepend(body, "#!/bin/bash\n")?])),
+    }
+}
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         document.parts.iter().filter_map(move |part| {
@@ -96,7 +107,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                     format!("this script {fault}, so cloud-init skips it"),
                 ),
             };
-            Some(draft.assuming(assumption).help(help))
+            Some(draft.assuming(assumption).help(help).remedy(remedy(&part.body)))
         })
     })
 }

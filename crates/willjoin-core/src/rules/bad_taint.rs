@@ -1,8 +1,9 @@
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{HOLE, Text, spelling};
+use willjoin_model::{Edit, HOLE, Remedy, Text, spelling};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::node::Node;
 use crate::{Outcome, Severity};
 
@@ -42,6 +43,11 @@ fn spelling_help(effect: &str, effects: [&'static str; 3]) -> String {
     )
 }
 
+fn respelt(effect: &Text, effects: [&'static str; 3]) -> Option<Remedy> {
+    let meant = spelling::nearest(effect.known()?, effects)?;
+    Some(Remedy::new(format!("write `{meant}`"), [Edit::replace(&literal::exact(effect)?, meant)]))
+}
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let for_api =
@@ -54,7 +60,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 node.place(effect),
                 format!("the EKS API refuses the taint effect `{}`", effect.quote()),
             );
-            draft.help(spelling_help(effect.shape(), API_EFFECTS))
+            draft
+                .help(spelling_help(effect.shape(), API_EFFECTS))
+                .remedy(respelt(effect, API_EFFECTS))
         });
         refused.chain(
             node.kubelet.taints.iter().enumerate().filter_map(|(index, taint)| {
@@ -106,5 +114,13 @@ fn for_kubelet(node: &Node<'_>, taint: &Text, earlier: &[Text]) -> Option<Draft>
         ),
         [] => return None,
     };
-    Some(node.error(Outcome::NeverJoins, taint, format!("the node never joins: {why}")).help(help))
+    let remedy = taint
+        .shape()
+        .rsplit_once(':')
+        .and_then(|(_, effect)| respelt(&taint.narrow(effect), KUBELET_EFFECTS));
+    Some(
+        node.error(Outcome::NeverJoins, taint, format!("the node never joins: {why}"))
+            .help(help)
+            .remedy(remedy),
+    )
 }

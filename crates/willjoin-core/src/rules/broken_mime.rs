@@ -1,9 +1,10 @@
 use willjoin_boot::Document;
 use willjoin_boot::multipart::Flaw;
-use willjoin_model::{Os, Text};
+use willjoin_model::{Edit, Os, Remedy, Text};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::node::Node;
 use crate::{Outcome, Severity};
 
@@ -142,5 +143,38 @@ fn draft(node: &Node<'_>, document: &Document, flaw: Flaw, line: &Text) -> Optio
         }
         _ => return None,
     };
-    Some(draft.help(help))
+    Some(draft.help(help).remedy(remedy(document, flaw, line)))
+}
+
+fn remedy(document: &Document, flaw: Flaw, line: &Text) -> Option<Remedy> {
+    let text = &document.text;
+    let (title, edit) = match flaw {
+        Flaw::Preamble | Flaw::Indented | Flaw::FirstLineIndented => {
+            return Some(Remedy::new(
+                "start it with its headers, in the first column",
+                literal::trim_start(text)?,
+            ));
+        }
+        Flaw::NoVersion => {
+            ("add `MIME-Version: 1.0`", literal::prepend(text, "MIME-Version: 1.0\n")?)
+        }
+        Flaw::Unclosed | Flaw::OpenLastBoundary => {
+            ("close the last part", closing(document, line)?)
+        }
+        _ => return None,
+    };
+    Some(Remedy::new(title, [edit]))
+}
+
+fn closing(document: &Document, last_line: &Text) -> Option<Edit> {
+    let delimiter = document.multipart.as_ref()?.delimiter.as_ref()?;
+    let needs_no_escape = |c: char| c.is_ascii_alphanumeric() || "()+_,-./:=?".contains(c);
+    let written = delimiter
+        .known()
+        .filter(|written| !delimiter.is_sensitive() && written.chars().all(needs_no_escape))?;
+    match last_line.shape().trim_end().strip_prefix(written) {
+        Some("") => Some(Edit::after(&literal::last(&last_line.trim())?, "--")),
+        Some(rest) => Some(Edit::replace(&literal::exact(&last_line.narrow(rest))?, "--")),
+        None => literal::append(&document.text, delimiter, &format!("{written}--")),
+    }
 }

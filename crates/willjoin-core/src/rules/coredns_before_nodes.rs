@@ -2,6 +2,7 @@ use willjoin_model::wiring::GroupWiring;
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
+use crate::fixes::ordering::wait_for;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -44,7 +45,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 addon.place.span.clone(),
                 "the CoreDNS add-on does not wait for any node, so it can time out as DEGRADED",
             );
-            Some(draft.given(&addon.place).help(help))
+            Some(draft.given(&addon.place).help(help).remedy(wait_for(
+                wiring,
+                &addon.place,
+                &[&first.place],
+            )))
         });
     drafts.collect()
 }

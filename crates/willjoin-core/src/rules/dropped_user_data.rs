@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use willjoin_boot::Boot;
 use willjoin_model::{FaultKind, Fill, Span, Text, UserDataInput};
 
@@ -48,6 +50,19 @@ fn origins(text: &Text) -> Vec<Span> {
     origins
 }
 
+/// In order, and with no two that overlap.
+fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort();
+    spans.dedup_by(|later, earlier| {
+        let overlaps = earlier.overlaps(later);
+        if overlaps {
+            *earlier = earlier.to(later);
+        }
+        overlaps
+    });
+    spans
+}
+
 fn could_hide_text(boot: &Boot) -> bool {
     matches!(boot, Boot::Unknown(_) | Boot::Refused(_))
         || boot.document().is_some_and(|document| document.text.may_hide_text())
@@ -55,33 +70,32 @@ fn could_hide_text(boot: &Boot) -> bool {
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let documents = context.nodes.iter().filter_map(|node| node.boot.document());
-    let mut delivered: Vec<Span> = documents.flat_map(|document| origins(&document.text)).collect();
-    delivered.sort();
-    delivered.dedup();
-    let hiding: Vec<&String> = context
+    let delivered: Vec<Span> = documents.flat_map(|document| origins(&document.text)).collect();
+    let delivered = merged(delivered);
+    let hiding: BTreeSet<&String> = context
         .nodes
         .iter()
         .filter(|node| could_hide_text(&node.boot))
         .map(|node| &node.group.address)
         .collect();
     let inputs = &context.project.inputs;
-    let undecided: Vec<&Span> = inputs
+    let undecided: BTreeSet<&Span> = inputs
         .iter()
         .filter(|input| input.groups.iter().any(|g| hiding.contains(&g)))
         .map(|input| &input.site)
         .collect();
 
+    let is_delivered = |origin: &Span| {
+        let after = delivered.partition_point(|other| other < origin);
+        delivered[after.saturating_sub(1)..].iter().take(2).any(|other| other.overlaps(origin))
+    };
     let is_dropped = |input: &&UserDataInput| {
         let written = origins(&input.text);
         // One value that is also used elsewhere, such as a cluster's name, does not make the rest arrive.
         let weight = |spans: &mut dyn Iterator<Item = &Span>| {
             spans.map(|span| span.range().len()).sum::<usize>()
         };
-        let arrived = weight(
-            &mut written
-                .iter()
-                .filter(|origin| delivered.iter().any(|other| other.overlaps(origin))),
-        );
+        let arrived = weight(&mut written.iter().filter(|origin| is_delivered(origin)));
         !undecided.contains(&&input.site) && arrived * 4 < weight(&mut written.iter())
     };
     let draft = |input: &UserDataInput| {
@@ -96,6 +110,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .related(input.decided_at.clone(), "this decides so")
             .assuming(input.assumes.clone())
             .help(&input.if_dropped.cure)
+            .remedy(input.remedy.clone())
     };
     let ignored = context.each_fault(|fault| {
         let FaultKind::IgnoredOption { name, why } = &fault.kind else { return None };

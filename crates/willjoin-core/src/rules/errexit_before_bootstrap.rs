@@ -1,10 +1,11 @@
 use willjoin_boot::sequence::Phase;
 
 use willjoin_boot::shell::{Script, Step};
-use willjoin_model::{Label, NodeGroup, Span};
+use willjoin_model::{Edit, Label, NodeGroup, Remedy, Span};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -46,7 +47,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 
 fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
     let mut risks: Vec<(Span, String, &Step)> = Vec::new();
-    for (step, hazard) in script.hazards_before(call, group.kubernetes_version) {
+    let hazards = script.hazards_before(call, group.kubernetes_version);
+    for &(step, hazard) in &hazards {
         let Some(span) = step.written.span() else { continue };
         let label = if span.file().quotable {
             hazard.to_owned()
@@ -87,7 +89,23 @@ fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
         || "below the call of bootstrap.sh".to_owned(),
         |input| format!("to `{input}`"),
     );
-    Some(draft.help(format!(
-        "move the block {later}, or guard each command against `set -e` with `|| true`"
-    )))
+    let guards: Option<Vec<Edit>> = hazards
+        .iter()
+        .filter(|(step, _)| step.written.span().is_some())
+        .map(|(step, _)| guard(step))
+        .collect();
+    Some(
+        draft
+            .remedy(guards.map(|guards| Remedy::new("guard each command with `|| true`", guards)))
+            .help(format!(
+                "move the block {later}, or guard each command against `set -e` with `|| true`"
+            )),
+    )
+}
+
+/// `|| true` must come after the command's redirections, and after the whole of a pipeline.
+fn guard(step: &Step) -> Option<Edit> {
+    let statement = step.pipeline.as_ref().unwrap_or(&step.written);
+    let end = literal::extent(statement).filter(|_| !statement.shape().contains("<<"))?;
+    Some(Edit::after(&end, " || true"))
 }

@@ -1,8 +1,9 @@
 use willjoin_boot::sequence::Phase;
-use willjoin_model::Span;
+use willjoin_model::{Edit, Remedy, Span, Text};
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -46,6 +47,29 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                  `{joined}`"
             ),
         );
-        Some(draft.during(Phase::Command).help("end the text with \"\\n\""))
+        let origin = before.origin?;
+        let input = context.project.inputs.iter().find(|input| {
+            input.groups.contains(&node.group.address)
+                && input.text.origins().last().is_some_and(|last| last.overlaps(origin))
+        });
+        let edits = final_newline(&last_line, input.and_then(|input| input.expression.as_ref()));
+        Some(
+            draft
+                .during(Phase::Command)
+                .remedy(edits.map(|edits| Remedy::new("end it with a newline", edits)))
+                .help("end the text with \"\\n\""),
+        )
     })
+}
+
+/// The text may end in a value that serves elsewhere too, so only a file of its own, or the input, is changed.
+fn final_newline(line: &Text, input: Option<&Span>) -> Option<Vec<Edit>> {
+    if let Some(end) = literal::last(line).filter(|end| end.rest().is_empty()) {
+        return Some(vec![Edit::after(&end, end.line_end())]);
+    }
+    let (input, source) = (input?, input?.source());
+    if source.starts_with('"') && source.ends_with('"') {
+        return Some(vec![Edit::before(&input.narrow(source.len() - 1..source.len()), "\\n")]);
+    }
+    input.is_in_hcl().then(|| Edit::around(input, "\"${", "}\\n\"").into())
 }

@@ -2,6 +2,7 @@ use willjoin_boot::sequence::Phase;
 
 use super::{Context, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::fixes::ordering::wait_for;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -35,6 +36,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .given(&cluster.place);
         draft
             .for_groups([group.address.clone()])
+            .remedy(wait_for(wiring, &group.place, &[&cluster.place]))
             .help("set `cluster_name` from the cluster's own `name` attribute")
     });
     drafts.collect()

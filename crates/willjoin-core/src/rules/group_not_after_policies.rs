@@ -4,6 +4,7 @@ use willjoin_model::wiring::Policy;
 use super::node_role_missing_policy::NEEDED;
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::fixes::ordering::wait_for;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -63,6 +64,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         Some(
             draft
                 .for_groups([group.address.clone()])
+                .remedy(wait_for(
+                    wiring,
+                    &group.place,
+                    &late.iter().map(|policy| &policy.place).collect::<Vec<_>>(),
+                ))
                 .help(format!("add `depends_on = [{}]`{elsewhere}", names.join(", "))),
         )
     });

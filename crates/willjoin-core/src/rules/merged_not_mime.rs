@@ -1,8 +1,10 @@
-use willjoin_boot::Format;
-use willjoin_model::{Encoding, HOLE, Os};
+use willjoin_boot::shell::Step;
+use willjoin_boot::{Document, Format, node_config};
+use willjoin_model::{Edit, Encoding, HOLE, NodeGroup, Os, Remedy, Span};
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
+use crate::fixes::literal;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -82,7 +84,63 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         Some(
             Draft::error(Outcome::Rejected, span, format!("{refusal} not MIME"))
                 .related(document.text.span().map(|text| text.first_line()), "it starts here")
-                .help(help),
+                .help(help)
+                .remedy(in_mime(group, document)),
         )
     })
+}
+
+fn in_mime(group: &NodeGroup, document: &Document) -> Option<Remedy> {
+    let content_type = match document.format {
+        // Beside EKS's own, a bootstrap of the user's would be the next fault.
+        _ if group.bootstrap_switch.is_some()
+            || document.encoded_twice
+            || document.steps().any(Step::is_bootstrap_call) =>
+        {
+            return None;
+        }
+        Format::Script if document.text.shape().starts_with("#!") => "text/x-shellscript",
+        Format::CloudConfig => "text/cloud-config",
+        Format::NodeConfig => node_config::MEDIA_TYPE,
+        _ => return None,
+    };
+    let head = format!(
+        "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n--//\nContent-Type: {content_type}\n\n"
+    );
+    let (text, expression) = (&document.text, group.user_data_expression.as_ref());
+    // Text that is written elsewhere may be another instance's user data too, which must not change.
+    let is_own = |start: Span| match (expression, &group.user_data_site) {
+        (Some(expression), _) => expression.overlaps(&start),
+        (None, site) => site.as_ref().is_none_or(|site| {
+            site.overlaps(&start) || (site.same_file(&start) && site.is_in_javascript())
+        }),
+    };
+    let in_text = || Some([literal::prepend(text, &head)?, literal::append(text, text, "--//--")?]);
+    let edits = literal::first(text).is_some_and(is_own).then(in_text).flatten().map(Vec::from);
+    Some(Remedy::new(
+        "wrap it in a MIME part",
+        edits.or_else(|| around_argument(expression?, &head))?,
+    ))
+}
+
+/// Has Terraform put the MIME around what `base64encode` or `filebase64` is given.
+fn around_argument(call: &Span, head: &str) -> Option<Vec<Edit>> {
+    let (function, rest) = call.source().split_once('(')?;
+    let argument = rest.strip_suffix(')')?.trim().trim_end_matches(',');
+    let start = call.source().len() - rest.trim_start().len();
+    let argument = call.narrow(start..start + argument.len());
+    let format = format!("format({:?}, ", format!("{head}%s\n--//--\n"));
+    match function {
+        "base64encode" => Some(Edit::around(&argument, format, ")").into()),
+        "filebase64" => {
+            let renamed = Edit::replace(&call.narrow(0..function.len()), "base64encode");
+            Some(
+                Edit::around(&argument, format + "file(", "))")
+                    .into_iter()
+                    .chain([renamed])
+                    .collect(),
+            )
+        }
+        _ => None,
+    }
 }

@@ -1,4 +1,4 @@
-use willjoin_model::{FaultKind, spelling};
+use willjoin_model::{Edit, FaultKind, Remedy, spelling};
 
 use super::{Context, Rule, Stage};
 use crate::Severity;
@@ -35,10 +35,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             other.strip_prefix("cluster_") == Some(name)
                 || name.strip_prefix("cluster_") == Some(other)
         };
-        let help = match (
-            spelling::nearest(name, names()).or_else(|| names().find(same_but_for_prefix)),
-            advice,
-        ) {
+        let meant = spelling::nearest(name, names()).or_else(|| names().find(same_but_for_prefix));
+        let remedy = meant.filter(|_| fault.span.source() == name).map(|meant| {
+            Remedy::new(format!("write `{meant}`"), [Edit::replace(&fault.span, meant)])
+        });
+        let help = match (meant, advice) {
             (Some(near), _) => format!("write `{near}`, which it is given"),
             (None, Some(advice)) => advice.clone(),
             (None, None) => format!(
@@ -52,6 +53,6 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             format!("it is given: {}", given.join(", "))
         };
         let message = format!("the template's vars map has no `{name}`, so the plan fails");
-        Some(Draft::rejection(fault, message).label(label).help(help))
+        Some(Draft::rejection(fault, message).label(label).help(help).remedy(remedy))
     })
 }

@@ -73,12 +73,14 @@ mod wrong_cluster_dns;
 mod wrong_cluster_name;
 mod wrong_os_format;
 
+use std::collections::{BTreeMap, HashMap};
+
 use serde::Serialize;
 use willjoin_boot::Document;
 use willjoin_boot::sequence::Phase;
 use willjoin_model::{Fault, Project, spelling};
 
-use crate::finding::Draft;
+use crate::finding::{Cause, Draft};
 use crate::node::Node;
 use crate::report::{Outcome, Severity};
 
@@ -295,7 +297,9 @@ fn during(phase: Phase, drafts: Vec<Draft>) -> Vec<Draft> {
 pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) -> Vec<Draft> {
     let mut by_stage: Vec<&Rule> = RULES.iter().collect();
     by_stage.sort_by_key(|rule| rule.stage);
-    let mut stopped: Vec<(Stage, String)> = Vec::new();
+    // Each stopped group, with the first stage that stops it.
+    let mut stopped: HashMap<String, Stage> = HashMap::new();
+    let mut positions: BTreeMap<Cause, usize> = BTreeMap::new();
     let mut drafts: Vec<Draft> = Vec::new();
     for rule in by_stage {
         for mut draft in (rule.check)(context).into_iter().filter(|draft| draft.span.is_editable())
@@ -304,19 +308,24 @@ pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) 
             if matches!(rule.stage, Stage::Format | Stage::Mime) {
                 draft.phase.get_or_insert(Phase::Reading);
             }
-            let is_hidden = stopped
+            let is_hidden = draft
+                .groups
                 .iter()
-                .any(|(stage, group)| *stage < rule.stage && draft.groups.contains(group));
+                .filter_map(|group| stopped.get(group))
+                .any(|stage| *stage < rule.stage);
             if !keeps(&draft) || is_hidden {
                 continue;
             }
             if rule.stage > Stage::Configuration
                 && matches!(draft.outcome, Some(Outcome::NeverJoins | Outcome::Rejected))
             {
-                stopped.extend(draft.groups.iter().map(|group| (rule.stage, group.clone())));
+                for group in &draft.groups {
+                    stopped.entry(group.clone()).or_insert(rule.stage);
+                }
             }
             draft.reword(context.project.vocabulary);
-            match drafts.iter_mut().find(|other| other.is_same_cause(&draft)) {
+            let at = *positions.entry(draft.cause()).or_insert(drafts.len());
+            match drafts.get_mut(at) {
                 Some(first) => first.absorb(draft),
                 None => drafts.push(draft),
             }

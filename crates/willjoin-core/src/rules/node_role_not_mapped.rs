@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use willjoin_boot::sequence::Phase;
 use willjoin_model::Os;
 use willjoin_model::wiring::{Authentication, GroupWiring, Principal, Wiring};
@@ -24,16 +26,14 @@ missing mapping is a warning, since another stack may supply it."#,
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let wiring = &context.project.wiring;
+    let systems: HashMap<&str, Os> =
+        context.nodes.iter().map(|node| (&*node.group.address, node.os)).collect();
     let drafts = wiring
         .groups
         .iter()
         .filter(|group| !group.is_managed && !wiring.may_map_any_role)
         .filter_map(|group| {
-            let os = context
-                .nodes
-                .iter()
-                .find(|node| node.group.address == group.address)
-                .map_or(Os::Unknown, |node| node.os);
+            let os = systems.get(&*group.address).copied().unwrap_or(Os::Unknown);
             Some(draft(wiring, group, os)?.given(&group.place).for_groups([group.address.clone()]))
         });
     drafts.collect()

@@ -1,4 +1,4 @@
-use willjoin_model::FaultKind;
+use willjoin_model::{Edit, FaultKind, Remedy};
 
 use super::{Context, Rule, Stage};
 use crate::Severity;
@@ -36,10 +36,16 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         } else {
             ('$', "an interpolation")
         };
+        let escape = written
+            .span()
+            .filter(|span| span.source().starts_with(marker))
+            .map(|span| Edit::before(&span, marker));
+        let remedy = escape.map(|edit| Remedy::new(format!("double the `{marker}`"), [edit]));
         let written = written.quote();
         let message = format!("Terraform takes `{written}` for {meaning}, so the plan fails");
         Some(
             Draft::rejection(fault, message)
+                .remedy(remedy)
                 .help(format!("escape it as `{marker}{written}`, so that the shell gets it")),
         )
     })

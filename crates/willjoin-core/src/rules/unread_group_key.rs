@@ -30,12 +30,11 @@ reported, and only if your own code does not read it."#,
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::UnreadKey { key, why } = &fault.kind else { return None };
-        let mut draft = Draft::warning(
-            Outcome::Ignored,
-            fault.span.clone(),
-            format!("`{key}` is silently ignored: {}", why.reason),
-        );
-        draft.groups = fault.groups.clone();
-        Some(draft.assuming(fault.assumes.clone()).help(&why.cure))
+        let message = format!("`{key}` is silently ignored: {}", why.reason);
+        Some(
+            Draft::of_fault(fault, Outcome::Ignored, message)
+                .at_most(Severity::Warning)
+                .help(&why.cure),
+        )
     })
 }

@@ -30,7 +30,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 span,
                 "EC2 refuses the launch template: its user data is not in base64",
             );
-            return Some(draft.help("wrap the value in `base64encode()`"));
+            return Some(
+                draft
+                    .help("wrap the value in `base64encode()`")
+                    .remedy(node.group.base64_remedy.clone()),
+            );
         }
         let twice = "the user data is in base64 twice";
         let draft = match node.os {

@@ -62,7 +62,7 @@ impl<'a> Machine<'a> {
         if let Some(module) = self.modules.get(path).cloned() {
             return self.get(&module, &"exports".into());
         }
-        let file = self.around.source(path).map_err(|error| self.halt(error));
+        let file = self.around.module(path).map_err(|error| self.halt(error));
         let Some(file) = file.ok().filter(|file| self.affords(file.text.len() / 16)) else {
             return Js::unfollowed("a file");
         };

@@ -4,13 +4,14 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use willjoin_model::{EntryKind, Files, Remark, SourceFile, Text, path, read_source};
+use willjoin_model::{Charset, EntryKind, Files, Remark, SourceFile, Text, path, read_source};
 
 use super::config::Config;
 use crate::eks::Release;
 use crate::value::Value;
 
 pub const NOT_GIVEN: &str = "is not among the files that were given";
+const NOT_UTF8: &str = "is not UTF-8: save it again as UTF-8";
 pub const OUTSIDE: &str = "lies outside the repository; --root allows reading there";
 
 pub struct Surroundings<'a> {
@@ -65,17 +66,27 @@ impl Surroundings<'_> {
         std::iter::successors(Some(self.folder.clone()), above)
     }
 
+    /// A manifest or a lock file. pip and YAML read UTF-16, which is how PowerShell saves `pip freeze`.
     pub fn source(&self, path: &str) -> Result<Arc<SourceFile>, Remark> {
+        let text = read_source(self.files, path)
+            .and_then(|bytes| Charset::text(bytes).ok_or_else(|| NOT_UTF8.to_owned()));
+        Ok(SourceFile::new(path, text.map_err(|clause| Remark::about_file(path, &clause))?, false))
+    }
+
+    pub fn module(&self, path: &str) -> Result<Arc<SourceFile>, Remark> {
         let text = self.text(path).map_err(|clause| Remark::about_file(path, &clause))?;
         Ok(SourceFile::new(path, text, false))
     }
 
+    /// As Node reads a file with `utf8`.
     fn text(&self, path: &str) -> Result<String, String> {
-        String::from_utf8(read_source(self.files, path)?).map_err(|error| {
-            let is_utf16 =
-                [[0xff, 0xfe], [0xfe, 0xff]].iter().any(|mark| error.as_bytes().starts_with(mark));
-            format!("is {}: save it again as UTF-8", if is_utf16 { "UTF-16" } else { "not UTF-8" })
-        })
+        let bytes = read_source(self.files, path)?;
+        let refusal = if Charset::of(&bytes) == Charset::Utf8 {
+            NOT_UTF8
+        } else {
+            "is UTF-16: save it again as UTF-8"
+        };
+        String::from_utf8(bytes).map_err(|_| refusal.to_owned())
     }
 
     /// A file of YAML or JSON.

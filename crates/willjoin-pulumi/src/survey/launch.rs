@@ -1,14 +1,14 @@
 //! The image and the user data that a launch template or configuration gives a group.
 
 use willjoin_model::{
-    Encoding, GroupKind, HoleKind, Image, ImageFacts, NodeGroup, Setting, Text, UserData,
-    is_eks_user_data,
+    Edit, Encoding, GroupKind, HoleKind, Image, ImageFacts, NodeGroup, Remedy, Setting, Text,
+    UserData, is_eks_user_data,
 };
 
 use super::Survey;
 use crate::kinds;
 use crate::stack::ResourceId;
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Value, Wrapper};
 
 pub const LAUNCH_SETTINGS: [&str; 2] = [kinds::LAUNCH_TEMPLATE, kinds::LAUNCH_CONFIGURATION];
 
@@ -159,6 +159,7 @@ impl Survey {
         }
         let (given, text) = self.user_data_of(id);
         group.user_data = text.map_or(UserData::None, UserData::Given);
+        group.base64_remedy = in_base64(&given);
         group.user_data_site = given.span;
         group.assumes.extend(resource.assumes.iter().cloned());
         if self.stack[self.stack.owner(id)].kind == kinds::EKS_MANAGED_GROUP {
@@ -166,4 +167,24 @@ impl Survey {
             group.bootstrap_advice = Some(advice.to_owned());
         }
     }
+}
+
+/// Only a property on one line is known in full.
+fn in_base64(given: &Value) -> Option<Remedy> {
+    let property = given.span.as_ref().filter(|span| {
+        span.is_in_javascript() && span.rest().trim_start_matches(' ').starts_with([',', '}'])
+    })?;
+    let value = property.source().strip_prefix("userData:")?.trim_start();
+    let value = property.narrow(property.range().len() - value.len()..property.range().len());
+    let (before, after) = match given.wrapper {
+        None => ("Buffer.from(", r#").toString("base64")"#),
+        Some(Wrapper::Output) => {
+            ("(", r#").apply((text) => Buffer.from(text).toString("base64"))"#)
+        }
+        Some(Wrapper::Promise) => return None,
+    };
+    Some(Remedy::new(
+        "encode it in base64",
+        [Edit::before(&value, before), Edit::after(&value, after)],
+    ))
 }

@@ -68,6 +68,7 @@ impl Survey {
             node: self.nodes[id.0],
             span: resource.span.clone(),
             assumes: resource.assumes.clone(),
+            depends_on: None,
         }
     }
 

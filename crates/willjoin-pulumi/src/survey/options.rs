@@ -1,6 +1,6 @@
 //! `dependsOn`, `parent` and `provider`: what the SDK refuses, and what it accepts to no effect.
 
-use willjoin_model::{Explanation, Fault, FaultKind, HoleKind, Label};
+use willjoin_model::{Edit, Explanation, Fault, FaultKind, HoleKind, Label, Remedy, Span};
 
 use crate::kinds;
 use crate::stack::{Resource, ResourceId, Stack};
@@ -118,10 +118,43 @@ fn refused_dependency(
     let why =
         Explanation::new(format!("`{path}` of {resource} is not a resource: it is {what}"), cure);
     let mut fault = resource.fault(FaultKind::NotAResource(why), leaf);
+    let option = resource.options.entry("dependsOn");
+    fault.remedy = resource_for_output(leaf, &option).filter(|_| !is_lookup);
     fault
         .assumes
         .extend((!leaf.is_on()).then(|| "the value is neither empty nor undefined".to_owned()));
     Some(fault)
+}
+
+/// Takes `.id` or its like off an element. One that is made outside the option may serve elsewhere too.
+fn resource_for_output(leaf: &Value, option: &Value) -> Option<Remedy> {
+    let span = leaf
+        .span
+        .as_ref()
+        .filter(|span| option.span.iter().any(|option| is_inside(span, option)))?;
+    let (owner, attribute) = span.source().rsplit_once('.')?;
+    let is_own =
+        ["id", "arn", "urn"].contains(&attribute) || (attribute == "name" && !owner.contains('.'));
+    let is_output = leaf.wrapper == Some(Wrapper::Output) && leaf.sources().len() == 1;
+    let suffix = span.narrow(owner.trim_end_matches(['?', '!']).len()..span.range().len());
+    (is_own && is_output).then(|| {
+        Remedy::new(
+            format!("list the resource, and not its `{attribute}`"),
+            [Edit::delete(&suffix)],
+        )
+    })
+}
+
+/// `option` is only the first line of a list, whose other lines are indented further.
+fn is_inside(span: &Span, option: &Span) -> bool {
+    let above = option
+        .rest()
+        .get(..span.range().start.saturating_sub(option.range().end))
+        .unwrap_or_default();
+    let is_inner = |line: &str| {
+        line.is_empty() || line.len() - line.trim_start().len() > option.margin().len()
+    };
+    option.same_file(span) && option <= span && above.lines().skip(1).all(is_inner)
 }
 
 fn empty_dependency(stack: &Stack, id: ResourceId) -> Option<Explanation> {

@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use willjoin_model::{EntryKind, Files, Remark, SourceFile, Span, Text, path, read_source};
+use willjoin_model::{
+    Charset, EntryKind, Files, Remark, SourceFile, Span, Text, path, read_source, unreadable,
+};
 
 use super::module::{Module, configuration_files};
 use crate::syntax::{self, Body, Expr, Parsed, Source, SyntaxError};
@@ -94,8 +96,8 @@ impl<'a> Loader<'a> {
             self.bytes(path).map_err(|clause| Remark::new(format!("{path} {clause}"), start()))?;
         String::from_utf8(bytes).map(|text| self.source_file(path, text)).map_err(|error| {
             let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
-            let is_utf16 = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
-            let encoding = if is_utf16 { "is UTF-16" } else { "is not UTF-8" };
+            let encoding =
+                if Charset::of(bytes) == Charset::Utf8 { "is not UTF-8" } else { "is UTF-16" };
             let before =
                 self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into_owned());
             let message = format!(
@@ -131,10 +133,9 @@ impl<'a> Loader<'a> {
 
     /// The names of the files in a folder, sorted.
     pub(crate) fn file_names(&self, folder: &str) -> Result<Vec<String>, Remark> {
-        let entries = self
-            .files
-            .list(folder)
-            .map_err(|error| Remark::new(format!("{folder} cannot be read: {error}"), None))?;
+        let entries = self.files.list(folder).map_err(|error| {
+            Remark::new(format!("{folder} {}", unreadable(folder, &error)), None)
+        })?;
         let mut names: Vec<String> =
             entries.into_iter().filter(|e| e.kind == EntryKind::File).map(|e| e.name).collect();
         names.sort();

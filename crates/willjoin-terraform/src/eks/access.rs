@@ -1,9 +1,9 @@
 //! Node roles, their policies, and what lets them into a cluster.
 
+use std::collections::BTreeSet;
+
 use willjoin_model::HoleKind;
-use willjoin_model::wiring::{
-    AccessEntry, AwsAuth, Policy, PolicyAssociation, Principal, Role, names_role,
-};
+use willjoin_model::wiring::{AccessEntry, AwsAuth, Policy, PolicyAssociation, Principal, Role};
 
 use super::Survey;
 use super::wiring::text_of;
@@ -32,20 +32,9 @@ fn managed_name(arn: &Value) -> Option<String> {
 impl Survey<'_, '_> {
     /// Which of the roles created here a name or an ARN could be.
     pub(super) fn principals(&mut self, value: &Value) -> Vec<Principal> {
-        let mut found = Vec::new();
+        let mut found: Vec<_> =
+            self.found.roles.meant_by(value).into_iter().map(Principal::Role).collect();
         let holes = value.holes();
-        for (index, id) in self.found.roles.clone() {
-            let role = self.evaluator.handle(Handle::Block(id));
-            let address = &self.evaluator.block(id).address;
-            let is_source =
-                holes.iter().any(|hole| hole.sources.iter().any(|source| **source == **address));
-            let name = self.optional(&role, "name").and_then(|name| name.to_text().ok());
-            let is_named = name.is_some_and(|name| {
-                value.to_text().is_ok_and(|text| text.is_same_as(&name))
-                    || value.texts().iter().any(|text| names_role(text.shape(), name.shape()))
-            });
-            found.extend((is_source || is_named).then_some(Principal::Role(index)));
-        }
         let is_opaque = holes.iter().any(|hole| {
             hole.kind == HoleKind::Derived && (hole.sources.len() != 1 || found.is_empty())
         });
@@ -93,16 +82,21 @@ impl Survey<'_, '_> {
                 .iter()
                 .map(|arn| Policy { place: place.clone(), managed_name: managed_name(arn) })
                 .collect();
-            self.found.roles.push((self.project.wiring.roles.len(), id));
+            let name = self.optional(&role, "name").and_then(|name| name.to_text().ok());
+            self.found.roles.add(
+                self.project.wiring.roles.len(),
+                self.evaluator.block(id).address.clone(),
+                name,
+            );
             self.project.wiring.roles.push(Role { place, policies, mapping_advice: None });
         }
     }
 
     /// Runs once the groups are known, since only their roles matter.
     pub(super) fn collect_grants(&mut self) {
-        let node_roles: Vec<usize> =
+        let node_roles: BTreeSet<usize> =
             self.project.wiring.groups.iter().filter_map(|group| group.role).collect();
-        self.found.roles.retain(|(index, _)| node_roles.contains(index));
+        self.found.roles.keep_only(&node_roles);
         for (kind, role_attribute, policy_attribute) in
             ATTACHMENTS.into_iter().filter(|_| !node_roles.is_empty())
         {

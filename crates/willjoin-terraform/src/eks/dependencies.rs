@@ -1,6 +1,6 @@
 //! The dependency graph, as Terraform builds it: from references alone, with one node for each block.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use willjoin_model::{Edge, Explanation, Fault, FaultKind, Graph, NodeId, Span};
@@ -55,7 +55,7 @@ struct Wirer<'a> {
     module: &'a Module,
     /// The modules whose source is followed, by key.
     open: &'a HashMap<String, Arc<Module>>,
-    modelled: &'a [String],
+    modelled: &'a HashSet<String>,
 }
 
 impl Wirer<'_> {
@@ -148,7 +148,7 @@ impl Wirer<'_> {
                     (self.dependencies.node(child, &format!("var.{name}")), true)
                 }
                 _ if is_for_groups => (groups, false),
-                _ => (cluster, names_subnets && self.modelled.iter().any(|key| key == child)),
+                _ => (cluster, names_subnets && self.modelled.contains(child)),
             };
             self.link(from, &argument.value, certain);
         }
@@ -159,10 +159,8 @@ impl Survey<'_, '_> {
     /// Whether a module is, or lies in, one that the built-in model stands for.
     pub(super) fn is_modelled(&self, module: ModuleId) -> bool {
         let key = &self.evaluator.module(module).key;
-        self.found.modelled_keys.iter().any(|modelled| {
-            key.strip_prefix(modelled.as_str())
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        })
+        let callers = key.match_indices('.').map(|(dot, _)| &key[..dot]);
+        callers.chain([&**key]).any(|key| self.found.modelled_keys.contains(key))
     }
 
     pub(super) fn build_graph(&mut self) {

@@ -2,8 +2,8 @@
 
 use willjoin_model::{Fault, FaultKind, Label, NodeGroup, Remark, Span, Text, UserData};
 
-use super::{Draft, Survey};
-use crate::error::{Error, ErrorKind, Undefined};
+use super::{Draft, Survey, remedies};
+use crate::error::{Error, ErrorKind, Undefined, is_contents};
 use crate::value::{Kind, Value};
 
 /// The names that a reference can start with in a configuration, but not in a template file.
@@ -76,7 +76,7 @@ fn faults_of(error: &Error, fallback: &Span, template_advice: Option<&str>) -> V
         ErrorKind::NoFile { path, found_at } => {
             let Ok(text) = path.to_text() else { return Vec::new() };
             let (site, written) = (path.span(), text.span().map(|span| span.first_line()));
-            let is_contents = text.shape().contains('\n') || text.shape().starts_with("#!");
+            let is_contents = is_contents(&text);
             // A path that only a downloaded module spells is that module's business.
             let Some(span) = failing.clone().or(site.clone()) else { return Vec::new() };
             let kind = match is_contents {
@@ -90,6 +90,8 @@ fn faults_of(error: &Error, fallback: &Span, template_advice: Option<&str>) -> V
                 false => FaultKind::MissingFile { path: text, found_at: found_at.clone() },
             };
             let mut fault = Fault::new(kind, span.first_line());
+            fault.remedy =
+                is_contents.then(|| remedies::path_for_contents(path, failing.as_ref())).flatten();
             let given = site
                 .filter(|_| failing.is_some())
                 .or(written)

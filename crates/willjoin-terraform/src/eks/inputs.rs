@@ -56,6 +56,8 @@ impl Survey<'_, '_> {
                         "see in the module which OS or switch this input needs, or remove it",
                     ),
                     decided_at: None,
+                    expression: Some(argument.site.value.clone()),
+                    remedy: None,
                     assumes: assumes.clone(),
                 });
             }

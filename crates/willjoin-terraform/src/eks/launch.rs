@@ -1,6 +1,8 @@
 //! Pairs a node group with its launch template or launch configuration.
 
-use willjoin_model::{Encoding, GroupKind, Hole, Text};
+use std::collections::HashMap;
+
+use willjoin_model::{Edit, Encoding, GroupKind, Hole, Remedy, Span, Text};
 
 use super::{Draft, Survey};
 use crate::error::Result;
@@ -38,38 +40,37 @@ impl Survey<'_, '_> {
             .filter_map(|address| self.evaluator.resource_at(address));
         let mut named: Vec<BlockId> =
             sources.filter(|id| is_kind(&self.evaluator.block(*id).kind)).collect();
-        named.dedup();
+
         if named.is_empty() {
-            let references: Vec<Text> =
-                references.iter().filter_map(|reference| reference.to_text().ok()).collect();
-            let candidates: Vec<BlockId> = self
-                .found
-                .resources
-                .iter()
-                .copied()
-                .filter(|id| is_kind(&self.evaluator.block(*id).kind))
-                .collect();
-            for id in candidates {
-                let (resource, address) = (
-                    self.evaluator.handle(Handle::Block(id)),
-                    self.evaluator.block(id).address.clone(),
-                );
-                let planned = ["id", "name", "arn"]
-                    .map(|name| self.evaluator.plan()?.attribute(&address, name));
-                let names = planned
-                    .into_iter()
-                    .flatten()
-                    .chain(self.optional(&resource, "name"))
-                    .filter_map(|name| name.to_text().ok());
-                named.extend(
-                    names
-                        .into_iter()
-                        .any(|name| references.iter().any(|reference| reference.is_same_as(&name)))
-                        .then_some(id),
-                );
+            let by_name = self.found.by_name.take().unwrap_or_else(|| self.index_by_name());
+            for reference in references.iter().filter_map(|reference| reference.to_text().ok()) {
+                let alike = by_name.get(reference.shape()).into_iter().flatten();
+                let same = alike.filter(|(id, name)| {
+                    name.is_same_as(&reference) && is_kind(&self.evaluator.block(*id).kind)
+                });
+                named.extend(same.map(|(id, _)| *id));
+            }
+            self.found.by_name = Some(by_name);
+        }
+        named.first().copied().filter(|first| named.iter().all(|id| id == first))
+    }
+
+    fn index_by_name(&mut self) -> HashMap<String, Vec<(BlockId, Text)>> {
+        let mut index: HashMap<_, Vec<_>> = HashMap::new();
+        for id in self.found.resources.clone() {
+            let (block, resource) =
+                (self.evaluator.block(id), self.evaluator.handle(Handle::Block(id)));
+            if !is_launch_settings(&block.kind) && block.kind != "aws_iam_instance_profile" {
+                continue;
+            }
+            let planned = ["id", "name", "arn"]
+                .map(|name| self.evaluator.plan()?.attribute(&block.address, name));
+            let names = planned.into_iter().flatten().chain(self.optional(&resource, "name"));
+            for name in names.filter_map(|name| name.to_text().ok()) {
+                index.entry(name.shape().to_owned()).or_default().push((id, name));
             }
         }
-        <[BlockId; 1]>::try_from(named).ok().map(|[only]| only)
+        index
     }
 
     /// Takes the image and the user data from the settings that `references` point at.
@@ -87,7 +88,7 @@ impl Survey<'_, '_> {
             draft.user_data = Ok(Some(Value::unknown(Hole::derived("launch template", reason))));
             return;
         };
-        self.found.attached.push(id);
+        self.found.attached.insert(id);
         let settings = self.evaluator.handle(Handle::Block(id));
         let image = self.optional(&settings, "image_id");
         self.set_image(&mut draft.group, image.as_ref());
@@ -100,6 +101,15 @@ impl Survey<'_, '_> {
             .find_map(|name| block.block.body.attribute(name));
         draft.group.user_data_site =
             attribute.map(|attribute| attribute.site.span()).filter(|span| span.is_editable());
+        let expression =
+            attribute.map(|attribute| attribute.site.value.clone()).filter(Span::is_in_hcl);
+        draft.group.base64_remedy = expression.as_ref().map(|expression| {
+            Remedy::new(
+                "wrap it in `base64encode()`",
+                Edit::around(expression, "base64encode(", ")"),
+            )
+        });
+        draft.group.user_data_expression = expression;
         let new_assumptions: Vec<_> =
             block.assumes.iter().filter(|a| !draft.group.assumes.contains(a)).cloned().collect();
         draft.group.assumes.extend(new_assumptions);

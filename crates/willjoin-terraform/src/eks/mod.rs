@@ -10,9 +10,12 @@ mod inputs;
 mod label;
 mod launch;
 mod module;
+mod remedies;
 mod resources;
+mod roles;
 mod wiring;
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use willjoin_model::{NodeGroup, Project, Remark, Span, Text};
@@ -92,15 +95,17 @@ struct Found {
     /// Calls of other modules than terraform-aws-modules/eks, whose source is at hand.
     other_calls: Vec<ModuleId>,
     clusters: Vec<wiring::KnownCluster>,
-    /// Each role's position in the wiring, and its block.
-    roles: Vec<(usize, BlockId)>,
+    roles: roles::Roles,
+    /// Launch settings and instance profiles by the shape of each name, id and ARN, once one is looked for so.
+    by_name: Option<HashMap<String, Vec<(BlockId, Text)>>>,
     /// One instance of each module call.
     modules: Vec<ModuleId>,
+    module_keys: HashSet<String>,
     /// The keys of the calls that the built-in model stands for.
-    modelled_keys: Vec<String>,
+    modelled_keys: HashSet<String>,
     dependencies: dependencies::Dependencies,
     /// The launch templates and configurations that a group uses.
-    attached: Vec<BlockId>,
+    attached: HashSet<BlockId>,
     /// Some resources around the groups could not be evaluated.
     has_gaps: bool,
     modelled: module::Modelled,
@@ -121,8 +126,7 @@ impl Survey<'_, '_> {
         {
             self.found.sources.push(source.clone());
         }
-        let key = &self.evaluator.module(id).key;
-        if self.found.modules.iter().all(|seen| self.evaluator.module(*seen).key != *key) {
+        if self.found.module_keys.insert(self.evaluator.module(id).key.clone()) {
             self.found.modules.push(id);
         }
         // A snippet can show a secret's line even if no node group reads it.

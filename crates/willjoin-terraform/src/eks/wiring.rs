@@ -53,6 +53,7 @@ impl Survey<'_, '_> {
             node: self.found.dependencies.node(&self.evaluator.module(block.module).key, &name),
             span,
             assumes: block.assumes.clone(),
+            depends_on: super::remedies::depends_on(&block.block),
         }
     }
 

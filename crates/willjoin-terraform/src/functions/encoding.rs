@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::Digest as _;
-use willjoin_model::{DecodeError, Encoding};
+use willjoin_model::{Charset, DecodeError, Encoding};
 
 use super::args::{Args, Outcome, Stop, invalid, reserve};
 use crate::error::Error;
@@ -49,52 +49,35 @@ pub fn base64gunzip(args: &Args<'_>) -> Outcome {
     }
 }
 
-/// The character sets in common use. Any other gives a hole.
-enum Charset {
-    Utf8,
-    Utf16 { big_endian: bool },
-    Latin1,
-}
-
-fn charset(args: &Args<'_>) -> Outcome<Charset> {
+/// The character sets in common use, with `None` for Latin-1. Any other gives a hole.
+fn charset(args: &Args<'_>) -> Outcome<Option<Charset>> {
     Ok(match args.str(1)?.shape().to_uppercase().as_str() {
-        "UTF-8" => Charset::Utf8,
-        "UTF-16LE" => Charset::Utf16 { big_endian: false },
-        "UTF-16BE" => Charset::Utf16 { big_endian: true },
-        "ISO-8859-1" | "LATIN1" => Charset::Latin1,
+        "UTF-8" => Some(Charset::Utf8),
+        "UTF-16LE" => Some(Charset::Utf16Little),
+        "UTF-16BE" => Some(Charset::Utf16Big),
+        "ISO-8859-1" | "LATIN1" => None,
         _ => return Err(Stop::Unknown),
     })
 }
 
 pub fn textencodebase64(args: &Args<'_>) -> Outcome {
-    let big_endian = match charset(args)? {
-        Charset::Utf8 => return base64encode(args),
-        Charset::Utf16 { big_endian } => big_endian,
-        Charset::Latin1 => {
-            return args.rewrite(0, |text| {
-                match text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
-                    Ok(bytes) => Ok(base64_of(&bytes)),
-                    Err(_) => invalid("the character set cannot hold the text"),
-                }
-            });
-        }
-    };
-    let order = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-    args.rewrite(0, |text| Ok(base64_of(&text.encode_utf16().flat_map(order).collect::<Vec<_>>())))
+    match charset(args)? {
+        Some(Charset::Utf8) => base64encode(args),
+        Some(charset) => args.rewrite(0, |text| Ok(base64_of(&charset.encode(text)))),
+        None => args.rewrite(0, |text| {
+            match text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
+                Ok(bytes) => Ok(base64_of(&bytes)),
+                Err(_) => invalid("the character set cannot hold the text"),
+            }
+        }),
+    }
 }
 
 pub fn textdecodebase64(args: &Args<'_>) -> Outcome {
     let bytes = args.str(0)?.base64_bytes()?;
     let text = match charset(args)? {
-        Charset::Utf8 => String::from_utf8(bytes).ok(),
-        Charset::Latin1 => Some(bytes.into_iter().map(char::from).collect()),
-        Charset::Utf16 { big_endian } => {
-            let order = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-            let (pairs, odd) = bytes.as_chunks::<2>();
-            String::from_utf16(&pairs.iter().map(|pair| order(*pair)).collect::<Vec<_>>())
-                .ok()
-                .filter(|_| odd.is_empty())
-        }
+        Some(charset) => charset.decode(bytes),
+        None => Some(bytes.into_iter().map(char::from).collect()),
     };
     args.rewrite(0, |_| {
         text.map_or_else(|| invalid("the bytes are not text in that character set"), Ok)

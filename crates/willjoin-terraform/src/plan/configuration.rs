@@ -4,13 +4,14 @@
 //! names the resource it comes from, as far as the plan's `configuration` tells. Module calls keep
 //! their constant arguments, from which the built-in model can work out what the plan cannot show.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
 use willjoin_model::{Hole, Span};
 
 use super::Plan;
-use super::format::{ConfigModule, Expression, PlanJson, ResourceChange};
+use super::format::{ConfigModule, ConfigResource, Expression, PlanJson, ResourceChange};
 use crate::config::Module;
 use crate::eks::matters;
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Site, Step};
@@ -37,6 +38,75 @@ struct Instance<'p> {
     local_name: String,
 }
 
+impl Instance<'_> {
+    /// `["a"]`, `[0]` or nothing.
+    fn key(&self) -> &str {
+        self.address.rsplit_once(&self.change.name).map_or("", |(_, key)| key)
+    }
+
+    /// The names of the calls that lead to it, each with a dot after it.
+    fn calls(&self) -> String {
+        let calls = self.change.module_address.split("module.").skip(1);
+        calls.flat_map(|call| [call.split(['[', '.']).next().unwrap_or_default(), "."]).collect()
+    }
+}
+
+/// An instance with its position among all.
+type Numbered<'p> = (usize, &'p Instance<'p>);
+
+struct Index<'p> {
+    /// By the module's address, by a local name or a kind, and by an instance's key or `None` for all.
+    instances: HashMap<(&'p str, &'p str, Option<&'p str>), Vec<Numbered<'p>>>,
+    /// By the calls that lead to it, and its local name.
+    configured: HashMap<String, &'p ConfigResource<'p>>,
+}
+
+impl<'p> Index<'p> {
+    fn new(all: &'p [Instance<'p>], root: &'p ConfigModule<'p>) -> Self {
+        let mut index = Self { instances: HashMap::new(), configured: HashMap::new() };
+        for (number, instance) in all.iter().enumerate() {
+            for name in [&instance.local_name, &instance.change.kind] {
+                for key in [None, Some(instance.key())] {
+                    index
+                        .instances
+                        .entry((&instance.change.module_address, name, key))
+                        .or_default()
+                        .push((number, instance));
+                }
+            }
+        }
+        let mut pending = vec![(String::new(), root)];
+        while let Some((calls, module)) = pending.pop() {
+            index.configured.extend(
+                module
+                    .resources
+                    .iter()
+                    .map(|resource| (format!("{calls}{}", resource.address), resource)),
+            );
+            pending.extend(
+                module
+                    .module_calls
+                    .iter()
+                    .map(|(name, call)| (format!("{calls}{name}."), &call.module)),
+            );
+        }
+        index
+    }
+
+    /// Up to two of the other instances in the same module that have one of these names, which tells one from many.
+    fn siblings(
+        &self,
+        of: &'p Instance<'p>,
+        names: &[&'p str],
+        key: Option<&'p str>,
+    ) -> Vec<Numbered<'p>> {
+        let named = names
+            .iter()
+            .filter_map(|name| self.instances.get(&(&*of.change.module_address, *name, key)));
+        named.flatten().filter(|(_, other)| other.address != of.address).take(2).copied().collect()
+    }
+}
+
 pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
     let instances = json.resource_changes.iter().filter_map(|change| {
         let ResourceChange { mode, kind, name, address, .. } = change;
@@ -49,16 +119,18 @@ pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
         })
     });
     let instances: Vec<Instance<'_>> = instances.collect();
+    let index = Index::new(&instances, &json.configuration.root_module);
     let mut module = Module::new(".");
-    for (index, instance) in instances.iter().enumerate() {
-        let Some(body) = body(plan, instance, &instances, &json.configuration.root_module) else {
+    for (number, instance) in instances.iter().enumerate() {
+        let Some(body) = body(plan, instance, &index) else {
             continue;
         };
         let (kind, label) =
-            (instance.local_name.rsplit_once('.').map_or("", |(kind, _)| kind), label(index));
+            (instance.local_name.rsplit_once('.').map_or("", |(kind, _)| kind), label(number));
         let block = Block {
             kind: "resource".to_owned(),
             labels: vec![label.clone()],
+            end: None,
             header: plan.span(instance.change.address),
             body,
         };
@@ -95,6 +167,7 @@ pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
                 Arc::new(Block {
                     kind: "module".to_owned(),
                     labels: vec![name.clone()],
+                    end: None,
                     header,
                     body,
                 }),
@@ -108,52 +181,29 @@ fn label(index: usize) -> String {
     format!("planned{index:07}")
 }
 
-fn body(
-    plan: &Plan,
-    instance: &Instance<'_>,
-    all: &[Instance<'_>],
-    root: &ConfigModule<'_>,
-) -> Option<Body> {
-    let calls = instance
-        .change
-        .module_address
-        .split("module.")
-        .skip(1)
-        .map(|call| call.split(['[', '.']).next().unwrap_or_default());
-    let configuration = calls
-        .into_iter()
-        .try_fold(root, |module, call| Some(&module.module_calls.get(call)?.module));
-    let configured = configuration.and_then(|module| {
-        module.resources.iter().find(|resource| resource.address == instance.local_name)
-    });
+fn body<'p>(plan: &Plan, instance: &'p Instance<'p>, index: &Index<'p>) -> Option<Body> {
+    let configured = index.configured.get(&(instance.calls() + &instance.local_name));
     let expression = |name: &str| Some(configured?.expressions.get(name)?.get());
-    let siblings = || {
-        all.iter().enumerate().filter(|(_, other)| {
-            other.change.module_address == instance.change.module_address
-                && other.address != instance.address
-        })
-    };
 
     // The resource that an attribute refers to. A reference through a local leads nowhere, since a plan omits locals.
     let referred = |name: &str| {
-        let is_named = |other: &Instance<'_>| {
-            expression(name).is_some_and(|text| text.contains(&format!("\"{}\"", other.local_name)))
-        };
-        let is_template = |other: &Instance<'_>| {
-            matches!(name, "launch_template" | "mixed_instances_policy")
-                && other.change.kind == "aws_launch_template"
-        };
-        let mut found: Vec<_> = siblings().filter(|(_, other)| is_named(other)).collect();
-        if found.is_empty() && expression(name).is_none_or(|text| text.contains("\"local.")) {
-            found = siblings().filter(|(_, other)| is_template(other)).collect();
+        let mut names: Vec<&str> = expression(name)
+            .into_iter()
+            .flat_map(|text| text.split('"'))
+            .filter(|word| word.contains('.'))
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        let is_template = matches!(name, "launch_template" | "mixed_instances_policy");
+        if is_template
+            && index.siblings(instance, &names, None).is_empty()
+            && expression(name).is_none_or(|text| text.contains("\"local."))
+        {
+            names = vec!["aws_launch_template"];
         }
-        let key = |instance: &Instance<'_>| {
-            instance.address.rsplit_once(&instance.change.name).map(|(_, key)| key.to_owned())
-        };
-        if found.len() > 1 {
-            found.retain(|(_, other)| key(other) == key(instance));
-        }
-        <[_; 1]>::try_from(found).ok().map(|[only]| only)
+        [None, Some(instance.key())].into_iter().find_map(|key| {
+            Some(<[_; 1]>::try_from(index.siblings(instance, &names, key)).ok()?[0])
+        })
     };
     let unknown = |name: &str| match referred(name)
         .filter(|_| !name.starts_with("user_data") && name != "part")

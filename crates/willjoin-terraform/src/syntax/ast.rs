@@ -58,6 +58,8 @@ pub struct Block {
     pub labels: Vec<String>,
     /// The kind and the labels.
     pub header: Span,
+    /// The closing brace, in native syntax.
+    pub end: Option<Span>,
     pub body: Body,
 }
 

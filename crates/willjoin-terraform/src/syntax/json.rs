@@ -150,6 +150,7 @@ impl<'a> Reader<'a> {
             found.push(Arc::new(Block {
                 kind: kind.to_owned(),
                 labels: labels.clone(),
+                end: None,
                 header,
                 body,
             }));

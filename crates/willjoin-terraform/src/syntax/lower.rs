@@ -54,6 +54,7 @@ impl Lowering<'_> {
             kind: block.ident.as_str().to_owned(),
             labels: block.labels.iter().map(|label| label.as_str().to_owned()).collect(),
             header: block.labels.last().map_or(kind.clone(), |label| kind.to(&self.span(label))),
+            end: range(block).end.checked_sub(1).map(|brace| self.source.span(brace..brace + 1)),
             body: self.body(&block.body),
         }
     }

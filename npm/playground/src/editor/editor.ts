@@ -20,7 +20,7 @@ import {
   placeholder,
 } from "@codemirror/view";
 import { batch, effect } from "@preact/signals";
-import type { Location } from "willjoin/browser";
+import type { Edit, Location } from "willjoin/browser";
 
 import { analysis, outcome } from "../checker/checker";
 import { activeFile, activeId, updateFile, workspace } from "../workspace/store";
@@ -30,11 +30,6 @@ import { languageOf } from "./languages";
 import { setCrlf, stateOfText, textOfState } from "./line-endings";
 import { rangeOf } from "./positions";
 import { theme } from "./theme";
-
-export interface Edit {
-  readonly location: Location;
-  readonly text: string;
-}
 
 const language = new Compartment();
 

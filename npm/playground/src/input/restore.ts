@@ -1,6 +1,6 @@
 // Puts the core's answer in terms of the page: the editor's paths and positions, and no flags.
 
-import type { Location, Rendering, Report } from "willjoin/browser";
+import type { Edit, Fix, Location, Rendering, Report } from "willjoin/browser";
 
 import { nameOf } from "../workspace/paths";
 import type { Placement, Request } from "./request";
@@ -96,7 +96,17 @@ class Restorer {
     );
   }
 
-  /** Goes by field names, so that it serves every part of the answer that has a `location`. */
+  /** Null if an edit lies outside the editor's text, or adds lines that would lack its indent. */
+private applicable(fix: Fix): Fix | null {
+  const fits = ({ location, text }: Edit): boolean => {
+    const indent = this.request.placements.get(location.path)?.excerpt.indent ?? 0;
+    const isInLine = !text.includes("\n") && location.line === location.end_line;
+    return this.locate(location, "edits") !== null && (indent === 0 || isInLine);
+  };
+  return fix.edits.every(fits) ? (this.restore(fix) as Fix) : null;
+}
+
+/** Goes by field names, so that it serves every part of the answer that has a `location`. */
   restore(value: unknown, field = ""): unknown {
     if (typeof value === "string")
       return PROSE_FIELDS.has(field) ? this.reword(value) : this.withReferences(value);
@@ -104,11 +114,14 @@ class Restorer {
     if (Array.isArray(value)) return value.map((item: unknown) => this.restore(item, field));
     const entries = Object.entries(value).map(([key, inner]: [string, unknown]) => [
       key,
-      key === "location" && inner
-        ? this.locate(inner as Location, field)
-        : this.restore(inner, key),
+      this.restoreField(key, inner, field),
     ]);
     return Object.fromEntries(entries);
+  }
+
+  private restoreField(key: string, value: unknown, owner: string): unknown {
+    if (key === "location" && value) return this.locate(value as Location, owner);
+    return key === "fix" && value ? this.applicable(value as Fix) : this.restore(value, key);
   }
 }
 

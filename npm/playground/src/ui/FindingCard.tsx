@@ -4,6 +4,7 @@ import type { Finding } from "willjoin/browser";
 import { analysis } from "../checker/checker";
 import { Clause } from "./Clause";
 import { Disclosure } from "./Disclosure";
+import { FixButton } from "./FixButton";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
 import { Place } from "./Place";
@@ -35,6 +36,7 @@ export function FindingCard({ finding }: { finding: Finding }): VNode {
           <Clause text={finding.help} />
         </span>
       </p>
+      {finding.fix && <FixButton fix={finding.fix} />}
       {finding.assumes.map((assumption) => (
         <p class="assumes">
           Assumes: <Clause text={assumption} keepsCase />

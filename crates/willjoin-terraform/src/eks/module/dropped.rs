@@ -7,7 +7,7 @@ use willjoin_model::{Explanation, Fault, FaultKind, GroupKind, NodeGroup, Text, 
 use super::groups::Template;
 use super::settings::Settings;
 use super::user_data::{self, Family};
-use crate::eks::Survey;
+use crate::eks::{Survey, remedies};
 use crate::error::Result;
 use crate::value::Value;
 
@@ -46,7 +46,20 @@ impl Survey<'_, '_> {
                 Ok(Template::Users(_)) => settings.site("create_launch_template"),
                 _ => settings.site("user_data_template_path").or_else(|| settings.site("ami_type")),
             };
+            let is_al2_hook = key.ends_with("bootstrap_user_data")
+                && matches!(settings.template(), Ok(Template::Modules))
+                && matches!(user_data::family(settings), Ok(Some(Family::Al2023)))
+                && matches!(settings.is_set("user_data_template_path"), Ok(false));
+            // Beside a group's own parts, a hook of the defaults would be moved for that one group.
+            let parts = settings.get("cloudinit_pre_nodeadm").ok().filter(|parts| {
+                is_al2_hook
+                    && (parts.is_none()
+                        || settings.own(key).is_some()
+                            == settings.own("cloudinit_pre_nodeadm").is_some())
+            });
             self.project.inputs.push(UserDataInput {
+                expression: value.site.as_ref().map(|site| site.value.clone()),
+                remedy: parts.and_then(|parts| remedies::moved_to_part(&value, parts.as_ref())),
                 name: key.to_owned(),
                 site,
                 text,

@@ -1,11 +1,12 @@
 //! Names that a release does not read: keys in a group's map, and the call's own arguments.
 
-use willjoin_model::{Explanation, Fault, FaultKind, Span, spelling};
+use willjoin_model::{Explanation, Fault, FaultKind, Remedy, Span, spelling};
 
 use super::call::Call;
 use super::names;
 use super::settings::{COLLECTIONS, Settings};
-use crate::eks::Survey;
+use crate::eks::{Survey, remedies};
+use crate::syntax::Site;
 use crate::syntax::references::keys_read;
 use crate::value::{ModuleId, Value};
 
@@ -68,8 +69,28 @@ pub struct UnreadKey {
     fault: Fault,
 }
 
-/// Why `name` is not read in `scope`. `None` if it is like no name that the module has ever had.
-fn explain(call: &Call, scope: &str, name: &str) -> Option<Explanation> {
+/// Names whose successor takes another kind of value, or other keys, so that renaming is not enough.
+const RESHAPED: [&str; 8] = [
+    "worker_groups",
+    "worker_groups_launch_template",
+    "workers_group_defaults",
+    "node_groups",
+    "node_groups_defaults",
+    "userdata_template_file",
+    "platform",
+    "cluster_encryption_config",
+];
+
+/// Gives a key the name that was meant, unless that one is taken.
+fn renaming(site: &Site, meant: Option<&str>, is_taken: impl Fn(&str) -> bool) -> Option<Remedy> {
+    let meant = meant.filter(|meant| !is_taken(meant))?;
+    Some(Remedy::new(format!("rename it to `{meant}`"), [remedies::renamed(site, meant)?]))
+}
+
+/// Why `name` is not read in `scope`, and the name that would take the same value. `None` if it is like no name
+/// that the module has ever had.
+fn explain(call: &Call, scope: &str, name: &str) -> Option<(Explanation, Option<&'static str>)> {
+    let mut meant = None;
     let reads = |other: &&str| call.reads(scope, other);
     let newer =
         RENAMES.iter().filter(|(old, _)| *old == name).flat_map(|(_, new)| new.iter().copied());
@@ -88,6 +109,7 @@ fn explain(call: &Call, scope: &str, name: &str) -> Option<Explanation> {
 
     let (reason, cure) = if let Some(other) = newer.chain(older).find(reads).filter(|_| was_a_name)
     {
+        meant = Some(other).filter(|other| !RESHAPED.contains(other) && !RESHAPED.contains(&name));
         (format!("{call} has `{other}` in its place"), format!("use `{other}`"))
     } else if let Some(span) = history.iter().find(|span| *span.start() > call.version) {
         (
@@ -100,6 +122,7 @@ fn explain(call: &Call, scope: &str, name: &str) -> Option<Explanation> {
             cure("remove it".to_owned()),
         )
     } else if let Some(near) = spelling::nearest(name, names::all(call.version, scope)) {
+        meant = Some(near);
         (format!("{call} has no such name, but has `{near}`"), format!("write `{near}`"))
     } else if let Some(home) = homes().find(|home| call.reads(home.scope, name)) {
         (
@@ -113,7 +136,7 @@ fn explain(call: &Call, scope: &str, name: &str) -> Option<Explanation> {
             cure("remove it".to_owned()),
         )
     };
-    Some(Explanation::new(reason, cure))
+    Some((Explanation::new(reason, cure), meant))
 }
 
 /// A null or an empty value loses nothing. Wrappers pass those for every key that they know.
@@ -141,9 +164,11 @@ impl Survey<'_, '_> {
                 .source
                 .as_ref()
                 .is_ok_and(|source| source.variables.contains_key(name));
-            let why = match explain(call, call.scope(), name) {
+            let explained = explain(call, call.scope(), name);
+            let meant = explained.as_ref().and_then(|(_, meant)| *meant);
+            let why = match explained {
                 _ if is_declared => continue,
-                Some(why) => Explanation::new(
+                Some((why, _)) => Explanation::new(
                     format!("`{name}` is an unsupported argument: {}", why.reason),
                     why.cure,
                 ),
@@ -156,6 +181,8 @@ impl Survey<'_, '_> {
             };
             let mut fault = Fault::new(FaultKind::RejectedInput(why), argument.site.span());
             fault.assumes.extend(call.assumes.clone());
+            fault.remedy =
+                renaming(&argument.site, meant, |name| call.block.body.attribute(name).is_some());
             self.project.faults.push(fault);
         }
     }
@@ -170,11 +197,14 @@ impl Survey<'_, '_> {
                 };
                 if settings.call.reads(scope, key) {
                     self.found.modelled.read_keys.push(site.key.clone());
-                } else if let Some(why) = explain(&settings.call, scope, key) {
+                } else if let Some((why, meant)) = explain(&settings.call, scope, key) {
                     let mut fault =
                         Fault::new(FaultKind::UnreadKey { key: key.clone(), why }, site.span());
                     (fault.groups, fault.assumes) =
                         (vec![settings.address.clone()], assumes.to_vec());
+                    fault.remedy = renaming(site, meant, |name| {
+                        map.entries().is_some_and(|keys| keys.contains_key(name))
+                    });
                     self.found.modelled.unread_keys.push(UnreadKey {
                         key: key.clone(),
                         written: site.key.to(&site.value),

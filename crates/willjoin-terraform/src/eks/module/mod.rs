@@ -14,6 +14,8 @@ mod settings;
 mod user_data;
 mod wiring;
 
+use std::collections::HashMap;
+
 use willjoin_model::{GroupKind, ModuleUse, Span};
 
 use super::image::apply_ami_type;
@@ -68,7 +70,7 @@ impl Survey<'_, '_> {
         );
         self.project.modules.push(used);
 
-        self.found.modelled_keys.push(self.evaluator.module(id).key.clone());
+        self.found.modelled_keys.insert(self.evaluator.module(id).key.clone());
         self.check_arguments(id, &call);
         if let Err(error) = self.model_groups(id, &call) {
             let place = self.editable_place(id, &call.block.header);
@@ -126,14 +128,14 @@ impl Survey<'_, '_> {
     }
 
     /// Joins the model's groups with those found in source, which have the same addresses.
-    pub(super) fn merge_with_model(&mut self, mut from_source: Vec<Draft>) -> Vec<Draft> {
+    pub(super) fn merge_with_model(&mut self, from_source: Vec<Draft>) -> Vec<Draft> {
+        let addresses = from_source.iter().map(|draft| draft.group.address.clone());
+        let positions: HashMap<String, usize> = addresses.zip(0..).collect();
+        let mut from_source: Vec<Option<Draft>> = from_source.into_iter().map(Some).collect();
         let mut drafts = Vec::new();
         for (modelled, settings, cluster_name) in std::mem::take(&mut self.found.modelled.groups) {
             let ModelledGroup { mut draft, own_template, ami_type } = modelled;
-            let twin = from_source
-                .iter()
-                .position(|other| other.group.address == draft.group.address)
-                .map(|index| from_source.remove(index));
+            let twin = positions.get(&draft.group.address).and_then(|at| from_source[*at].take());
             let is_installed = self.evaluator.module(settings.module).source.is_ok();
             if twin.is_none() && (self.is_plan || (is_installed && draft.user_data.is_ok())) {
                 continue;
@@ -157,7 +159,7 @@ impl Survey<'_, '_> {
             }
             drafts.push(draft);
         }
-        drafts.extend(from_source);
+        drafts.extend(from_source.into_iter().flatten());
         drafts
     }
 }

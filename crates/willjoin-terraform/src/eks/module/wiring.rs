@@ -32,6 +32,7 @@ impl Survey<'_, '_> {
         Placed {
             span: self.editable_place(id, &call.block.header),
             node: self.found.dependencies.node(&instance.key, name),
+            depends_on: None,
             assumes,
         }
     }

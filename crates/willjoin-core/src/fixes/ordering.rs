@@ -1,0 +1,43 @@
+//! Adds what a resource should wait for to its `depends_on`.
+
+use willjoin_model::wiring::{DependsOn, Placed, Wiring};
+use willjoin_model::{Edit, Remedy, Span};
+
+/// `None` unless `later` can name each of `earlier`, and none of those may wait for it in turn.
+pub fn wait_for(wiring: &Wiring, later: &Placed, earlier: &[&Placed]) -> Option<Remedy> {
+    let (graph, mut names) = (&wiring.graph, Vec::new());
+    for other in earlier {
+        let name = graph.name_seen_from(later.node, other.node);
+        let is_sibling = graph.depth(later.node) == graph.depth(other.node)
+            && graph
+                .name(other.node)
+                .strip_suffix(name)
+                .is_some_and(|calls| graph.name(later.node).starts_with(calls));
+        let is_module = name.starts_with("module.") && graph.depth(later.node) == 0;
+        let may_close_cycle = graph.may_be_after(other.node, later.node)
+            || (is_module
+                && graph.of_call(name).any(|whole| graph.may_be_after(whole, later.node)));
+        if !(is_sibling || is_module) || may_close_cycle {
+            return None;
+        }
+        names.extend(Some(name).filter(|name| !names.contains(name)));
+    }
+    let list = names.join(", ");
+    let edit = match later.depends_on.as_ref()? {
+        DependsOn::Listed(bracket) => match bracket.rest().split_once('\n') {
+            Some((line, _)) if line.trim().is_empty() => {
+                let line = |name| format!("{}{}  {name},", bracket.line_end(), bracket.margin());
+                Edit::after(bracket, names.iter().map(line).collect::<String>())
+            }
+            _ if bracket.rest().trim_start().starts_with(']') => Edit::after(bracket, &list),
+            _ => Edit::after(bracket, format!("{list}, ")),
+        },
+        DependsOn::Absent(brace) => {
+            let (end, margin) = (brace.line_end(), brace.margin());
+            let start = brace.range().start - margin.len();
+            let line = Span::new(brace.file(), start..start);
+            Edit::before(&line, format!("{end}{margin}  depends_on = [{list}]{end}"))
+        }
+    };
+    Some(Remedy { leaves_nodes_alone: true, ..Remedy::new(format!("wait for {list}"), [edit]) })
+}

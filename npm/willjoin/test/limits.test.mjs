@@ -1,0 +1,115 @@
+// Past each limit comes a refusal that names it, under caps that a runaway would break.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import { chain, withUserData } from "./fixtures.mjs";
+import { folderWith, inRepository, native, run } from "./support.mjs";
+
+const MIB = 1 << 20;
+const WASM_PAGES_PER_MIB = 16;
+const CPU_SECONDS = 30;
+
+const capped = (limits, ...command) => ["prlimit", `--cpu=${CPU_SECONDS}`, ...limits, ...command];
+const BUILDS = {
+  native: (mib) => capped([`--data=${mib * MIB}`], native),
+  WASM: (mib) =>
+    capped(
+      [],
+      process.execPath,
+      `--wasm-max-mem-pages=${mib * WASM_PAGES_PER_MIB}`,
+      "--max-old-space-size=128",
+      inRepository("npm/willjoin/lib/command.js"),
+    ),
+};
+
+/** A gigabyte of spaces in a megabyte. Gzip members may follow one another. */
+const gzipBomb = Buffer.concat(Array(32).fill(gzipSync(Buffer.alloc(32 * MIB, " "))));
+const aliasBomb = Array.from({ length: 40 }, (_, n) =>
+  n ? `a${n}: &a${n} [*a${n - 1}, *a${n - 1}]\n` : "a0: &a0 x\n",
+).join("");
+const userData = (text) => ({ ...withUserData('file("data")'), data: text });
+const calls = (source) => `module "a" { source = "${source}" }\nmodule "b" { source = "${source}" }`;
+const loops = "[for a in range(1024) : length([for b in range(1024) : length(range(1024))])]";
+
+/** A case without a `path` checks its folder. `size` lengthens that file, and takes no disk. */
+const CASES = {
+  "a source file": { files: { "main.tf": "" }, path: "main.tf", size: 4096 * MIB, says: "16 MiB" },
+  "a plan": {
+    files: { "plan.json": '{"format_version":"1.2"' },
+    path: "plan.json",
+    size: 4096 * MIB,
+    mib: 1024,
+    says: "512 MiB",
+  },
+  nesting: { files: withUserData("[".repeat(1e6)), says: "64 nested levels" },
+  "a module that calls itself twice": { files: { "main.tf": calls("./") }, says: "32 levels" },
+  "modules that call each other": {
+    files: { "a/main.tf": calls("../b"), "b/main.tf": calls("../a") },
+    says: "32 levels",
+  },
+  instances: {
+    files: { "main.tf": 'resource "aws_eks_node_group" "g" { count = 1e9 }' },
+    says: "10000 instances",
+  },
+  "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },
+  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), says: "16 MiB" },
+  "a gzip bomb as a file": { files: { data: gzipBomb }, path: "data", says: "16 MiB" },
+  "a gzip bomb as user data": {
+    files: {
+      "main.tf": withUserData("X")["main.tf"].replace("base64encode(X)", 'filebase64("data")'),
+      data: gzipBomb,
+    },
+    says: "16 MiB",
+  },
+  "an alias bomb in yamldecode": {
+    files: { ...withUserData('jsonencode(yamldecode(file("data")))'), data: aliasBomb },
+    says: "16 MiB",
+  },
+  "an alias bomb in a manifest": {
+    files: { "class.yaml": `apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\n${aliasBomb}` },
+    says: "16 MiB",
+  },
+  "an alias bomb in a NodeConfig": {
+    files: userData(`apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n${aliasBomb}`),
+    says: "16 MiB",
+  },
+  "endless evaluation": { files: withUserData(loops), says: "steps" },
+  // Terraform itself refuses it, so it is no limit of willjoin's.
+  "a huge range": { files: withUserData('join("", range(1e15))'), says: "1024", status: 0 },
+  "file() outside the root": {
+    files: { "repo/.git/HEAD": "", "repo/main.tf": withUserData('file("../big")')["main.tf"], big: "" },
+    path: "big",
+    check: "repo",
+    size: 4096 * MIB,
+    says: "lies outside the repository",
+    status: 0,
+  },
+};
+
+for (const [name, { files, size, says, mib = 512, status = 2, ...paths }] of Object.entries(CASES)) {
+  test(name, async () => {
+    const cwd = folderWith(files);
+    if (size) fs.truncateSync(path.join(cwd, paths.path), size);
+    const check = async ([build, command]) => {
+      const [program, ...args] = [...command(mib), "check", paths.check ?? paths.path ?? "."];
+      const result = await run(program, args, { cwd });
+      const shown = `${build}: ${result.stdout.slice(0, 2000)}${result.stderr}`;
+      assert.equal(result.status, status, shown);
+      assert.ok(result.stdout.includes(says), shown);
+    };
+    await Promise.all(Object.entries(BUILDS).map(check));
+  });
+}
+
+test("the caps do stop a run that needs more", async () => {
+  const cwd = folderWith({ "plan.json": "" });
+  fs.truncateSync(path.join(cwd, "plan.json"), 4096 * MIB);
+  for (const command of Object.values(BUILDS)) {
+    const [program, ...args] = [...command(256), "check", "plan.json"];
+    assert.doesNotMatch((await run(program, args, { cwd })).stdout, /512 MiB/);
+  }
+});
