@@ -40,7 +40,7 @@ pub fn looks_like_mime(text: &Text) -> bool {
         .contains("mime-version:")
 }
 
-pub fn parts(text: &Text) -> Vec<Part> {
+pub(crate) fn parts(text: &Text) -> Vec<Part> {
     let mut parts = Vec::new();
     if looks_like_mime(text) {
         walk(text, 0, &mut parts);

@@ -32,19 +32,21 @@ fn hazard(
 ) -> Option<&'static str> {
     let verb = step.operands().next().unwrap_or_default();
     let is_one_of = |verbs: &[&str]| step.operands().any(|word| verbs.contains(&word));
-    let lacks_docker = version.is_some_and(|version| version >= KubernetesVersion(25))
-        && !script.steps.iter().any(|other| {
-            other.has_argument(&["install"])
-                && other.operands().any(|word| word.starts_with("docker"))
-        });
+    let lacks_docker = || {
+        version.is_some_and(|version| version >= KubernetesVersion(25))
+            && !script.steps.iter().any(|other| {
+                other.has_argument(&["install"])
+                    && other.operands().any(|word| word.starts_with("docker"))
+            })
+    };
     Some(match step.program() {
         "apt-get" | "apt" => "fails on Amazon Linux, which has no apt",
-        "docker" if lacks_docker => "fails, since EKS images have no Docker from Kubernetes 1.25",
+        "docker" if lacks_docker() => "fails, since EKS images have no Docker from Kubernetes 1.25",
         "systemctl" | "service"
-            if lacks_docker
-                && !step.is_conditional()
+            if !step.is_conditional()
                 && is_one_of(&["docker", "docker.service"])
-                && verb != "mask" =>
+                && verb != "mask"
+                && lacks_docker() =>
         {
             "fails, since EKS images have no Docker from Kubernetes 1.25"
         }

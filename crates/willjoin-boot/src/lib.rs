@@ -3,7 +3,7 @@
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
 pub mod arguments;
-pub mod bootstrap;
+mod bootstrap;
 pub mod cloud_init;
 mod document;
 mod fallible;

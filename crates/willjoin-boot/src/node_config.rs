@@ -103,7 +103,7 @@ pub fn looks_like_one(text: &Text) -> bool {
 }
 
 /// The NodeConfigs that nodeadm finds: its top-level parts of that type, or else the whole text.
-pub fn find(text: &Text, multipart: Option<&Multipart>) -> Vec<NodeConfig> {
+pub(crate) fn find(text: &Text, multipart: Option<&Multipart>) -> Vec<NodeConfig> {
     let bodies: Vec<&Text> = match multipart {
         Some(multipart) => {
             let is_typed = |value: &Text| mime::media_type(value) == MEDIA_TYPE;
@@ -132,7 +132,7 @@ pub fn find(text: &Text, multipart: Option<&Multipart>) -> Vec<NodeConfig> {
 }
 
 impl NodeConfig {
-    pub fn read(text: &Text) -> Self {
+    fn read(text: &Text) -> Self {
         Self { text: text.clone(), documents: tree::parse_yaml(text) }
     }
 

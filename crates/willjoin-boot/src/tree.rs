@@ -6,6 +6,10 @@ use std::rc::Rc;
 use saphyr_parser::{Event, Parser, ScalarStyle};
 use willjoin_model::{HOLE, Text, limits};
 
+const MOST_ANCHORS: usize = 1000;
+/// Bytes of its line that a collection keeps, to either side of its start.
+const LINE_REACH: usize = 256;
+
 #[derive(Clone)]
 pub struct Node {
     pub value: Value,
@@ -120,15 +124,22 @@ pub fn parse_yaml(text: &Text) -> Result<Vec<Node>, SyntaxError> {
                     .ok_or_else(|| error(start, "an alias is inside its own anchor"))?,
             ),
             Event::SequenceStart(..) | Event::MappingStart(..)
-                if open.len() > limits::NESTING || anchors.len() > 1000 =>
+                if open.len() > limits::NESTING || anchors.len() > MOST_ANCHORS =>
             {
                 return Err(error(
                     start,
-                    "nesting is past the limit of 64 levels, or there are over 1000 anchors",
+                    &format!(
+                        "nesting is past the limit of {} levels, or there are over {MOST_ANCHORS} \
+                         anchors",
+                        limits::NESTING
+                    ),
                 ));
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push((anchor, text.line_at(start).trim(), Vec::new()));
+                // All of minified JSON is one line, which every collection would keep a copy of.
+                let from = text.shape().floor_char_boundary(start.saturating_sub(LINE_REACH));
+                let line = text.slice(from..start + LINE_REACH).line_at(start - from);
+                open.push((anchor, line.trim(), Vec::new()));
                 continue;
             }
             Event::SequenceEnd | Event::MappingEnd => {

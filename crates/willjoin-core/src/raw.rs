@@ -64,8 +64,9 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
             return Err(refusal("is empty"));
         }
         return Err(refusal(
-            "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a ClusterConfig or user data of a known \
-             form; --os or --kind has it checked as user data",
+            "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a \
+             ClusterConfig or user data of a known form; --os or --kind has it checked as user \
+             data",
         ));
     }
     let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };

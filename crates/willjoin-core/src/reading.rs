@@ -166,6 +166,10 @@ impl<'a> Reader<'a> {
                 Ok(manifests::read_file(&SourceFile::new(path, text, false)))
             }
             Ok(Content::Other(bytes)) if is_named => raw::read(path, bytes, self.options),
+            // What a failed `terraform show` leaves.
+            Ok(Content::Other(bytes)) if bytes.is_empty() && path.ends_with(".json") => {
+                Err(Remark::about_file(path, "is empty"))
+            }
             Ok(Content::Other(_)) => Ok(Project::default()),
             Err(error) if is_named || path.ends_with(".json") => Err(error),
             Err(error) => Ok(Project { unchecked: vec![error], ..Project::default() }),

@@ -43,6 +43,7 @@ pub enum Os {
 
 impl Os {
     /// The OS of an EKS `amiType`, such as `AL2_x86_64`.
+    #[doc(hidden)]
     pub fn of_ami_type(ami_type: &str) -> Self {
         match ami_type.split('_').next() {
             Some("AL2") => Self::Al2,
@@ -125,7 +126,6 @@ pub struct Setting {
     pub text: Text,
 }
 
-/// A taint that is given to the EKS API, and not to kubelet.
 #[derive(Clone, Debug)]
 pub struct Taint {
     pub key: Text,
@@ -167,6 +167,7 @@ pub struct NodeGroup {
     pub settings: Vec<Setting>,
     /// Labels that EKS passes on to kubelet.
     pub labels: Vec<(Text, Text)>,
+    /// Those that are given to the EKS API, and not to kubelet.
     pub taints: Vec<Taint>,
     pub user_data: UserData,
     /// The input that makes a module write user data for an image of the user's own.

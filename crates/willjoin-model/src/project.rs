@@ -236,6 +236,7 @@ pub struct ModuleUse {
 }
 
 impl ModuleUse {
+    #[doc(hidden)]
     pub fn new(
         project: String,
         address: String,

@@ -14,4 +14,4 @@ mod value;
 
 pub use data::{is_resource_data, read_resource_data};
 pub use kinds::has_inputs_that_matter;
-pub use program::{PROJECT_FILES, Reading, Settings, read_program};
+pub use program::{PROJECT_FILES, Settings, read_program};

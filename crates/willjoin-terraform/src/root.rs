@@ -88,7 +88,7 @@ impl RootModule {
         self.plan.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.module, &self.module))
     }
 
-    pub fn folder(&self) -> &str {
+    pub(crate) fn folder(&self) -> &str {
         self.plan
             .as_ref()
             .filter(|_| self.is_plan())

@@ -81,7 +81,8 @@ fn config_is_what_the_stacks_agree_on_or_what_one_says() {
     let text = r#"pulumi.interpolate`${pulumi.getStack()} ${config.require("size")} ${config.require("zone")} ${config.getNumber("disks") ?? 1} ${config.requireObject<any>("proxy").host} ${config.require("tier")} ${config.requireSecret("token")}`"#;
     let stack = |size| {
         format!(
-            "config:\n  demo:size: {size}\n  demo:zone: a\n  demo:proxy:\n    host: p\n  demo:token:\n    secure: v1:abc\n"
+            "config:\n  demo:size: {size}\n  demo:zone: a\n  demo:proxy:\n    host: p\n  \
+             demo:token:\n    secure: v1:abc\n"
         )
     };
     let project = Project::new(&[
@@ -265,7 +266,8 @@ fn an_export_keeps_its_secrets_and_leaves_out_what_is_deleted() {
 
 #[test]
 fn explain_tells_the_plugin_from_a_mistake_of_the_users_own() {
-    let message = "Error: 'dependsOn' was passed a value that was not a Resource.\n    at gatherExplicitDependencies (runtime/resource.js:535:23)\n";
+    let message = "Error: 'dependsOn' was passed a value that was not a Resource.\n    at \
+                   gatherExplicitDependencies (runtime/resource.js:535:23)\n";
     for (trace, rule) in [
         ("    at Object.construct (/eks/cmd/provider/nodegroup.ts:21:31)", "plugin-loses-vpc-cni"),
         (

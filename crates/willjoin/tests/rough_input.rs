@@ -100,7 +100,7 @@ fn what_terraform_refuses_as_utf16_is_refused_with_the_cure() {
         let project =
             Project::new(&[("main.tf", "variable \"a\" {}\n"), ("terraform.tfvars", "a = 1\n")]);
         project.write(name, UTF16[0].1(&project.read(name)));
-        project.shell("terraform plan -input=false").expect(1, "Invalid character");
+        project.shell("terraform plan 2>&1 | grep -ao 'Invalid character'").expect(0, "Invalid");
         project
             .run(&["check"])
             .expect(2, &format!("{name} is UTF-16, and Terraform reads only UTF-8"));
@@ -112,10 +112,13 @@ fn a_mark_or_a_cr_that_reaches_the_node_is_a_finding() {
     let project =
         Project::new(&[("main.tf", &node_group("file(\"boot.sh\")")), ("boot.sh", JOINS)]);
     project.run(&["check", "--fail-on=note"]).expect(0, "0 errors");
-    for ((_, save), words) in UTF8.iter().zip(["byte order mark", "carriage return"]) {
-        project.write("boot.sh", save(JOINS));
-        project.run(&["check"]).expect(1, words).expect(1, "boot.sh:1:");
-    }
+    project.write("boot.sh", format!("\u{feff}{JOINS}"));
+    project.run(&["check"]).expect(1, "byte order mark").expect(1, "boot.sh:1:");
+    project.write("boot.sh", JOINS.replace("demo\n", "demo\r\n"));
+    project.run(&["check", "--fail-on=warning"]).expect(1, "stray carriage return");
+    // cloud-init converts a script whose first line ends in CRLF.
+    project.write("boot.sh", JOINS.replace('\n', "\r\n"));
+    project.run(&["check", "--fail-on=note"]).expect(0, "0 errors");
 }
 
 #[test]
@@ -176,7 +179,7 @@ fn links_that_loop_or_lead_nowhere() {
         project.run(&["check", "--format=json"]).json()["node_groups"].as_array().unwrap().len(),
         1
     );
-    project.run(&["check"]).expect(0, "a/self cannot be read");
+    assert!(!project.run(&["check"]).expect(1, "missing-file").stdout.contains("a/self exists"));
     link("loop.tf", "b/loop.tf");
     project.run(&["check"]).expect(2, "b/loop.tf cannot be read");
 }
@@ -211,4 +214,5 @@ fn a_pipe_may_close_early_or_stand_for_a_file() {
     project.shell("willjoin check plan.txt >/dev/full").expect(2, "cannot write the output");
     project.shell("bash -c 'willjoin check <(cat plan.txt)'").expect(2, "pipe it to `-`");
     project.pipe("", &["check", "-"]).expect(2, "is empty");
+    project.shell(": >plan.json; willjoin check").expect(2, "plan.json is empty");
 }

@@ -73,7 +73,7 @@ fn with_secret(expression: &str, script: &str) -> String {
 
 #[test]
 fn the_search_finds_a_value_that_is_not_marked() {
-    let script = "\"#!/bin/sh\\necho ${base64encode(\"x${base64gzip(local.secret)}\")}\"";
+    let script = "\"#!/bin/sh\\necho ${base64encode(\"x${base64encode(local.secret)}\")}\"";
     let project = Project::new(&[("main.tf", &with_secret(&format!("{SECRET:?}"), script))]);
     let output = project.run(&["render"]).stdout;
     assert!(!output.contains(SECRET) && holds_secret(output.as_bytes(), 3), "{output}");
@@ -130,5 +130,25 @@ new aws.eks.NodeGroup("nodes", {{ launchTemplate: {{ id: template.id }} }});"#
     );
     let project = Project::new(&[("Pulumi.yaml", "runtime: nodejs"), ("index.ts", &program)]);
     project.run(&["check"]).expect(0, "errexit-before-bootstrap");
+    assert_hidden(&project, ".");
+}
+
+#[test]
+fn from_a_key_of_for_each_a_path_or_a_module_address() {
+    let main = format!(
+        r#"variable "token" {{
+  sensitive = true
+  default   = "{SECRET}"
+}}
+resource "aws_eks_node_group" "keyed" {{ for_each = toset([var.token]) }}
+module "eks" {{
+  source = "git::https://user:{SECRET}@github.com/terraform-aws-modules/terraform-aws-eks?ref=v20.0.0&sshkey={SECRET}"
+}}
+{}"#,
+        node_group("file(var.token)")
+    );
+    let project = Project::new(&[("main.tf", &main)]);
+    project.write(SECRET, [0xff]);
+    project.run(&["check", "--format=json"]).expect(0, "ref=v20.0.0");
     assert_hidden(&project, ".");
 }

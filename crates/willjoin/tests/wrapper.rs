@@ -118,7 +118,8 @@ fn as_a_hook_of_terragrunt() {
     project.shell("mkdir unit && cp \"$REPOSITORY/policies/terragrunt/willjoin.hcl\" .");
     let unit = |script: &str| {
         let text = format!(
-            "include \"willjoin\" {{\n  path = \"../willjoin.hcl\"\n}}\nterraform {{\n  source = \"../module\"\n}}\ninputs = {{ script = \"{script}\" }}\n"
+            "include \"willjoin\" {{\n  path = \"../willjoin.hcl\"\n}}\nterraform {{\n  source = \
+             \"../module\"\n}}\ninputs = {{ script = \"{script}\" }}\n"
         );
         project.write("unit/terragrunt.hcl", text);
     };
@@ -153,7 +154,8 @@ fn as_a_step_of_atlantis() {
     };
     let planned = |script: &str| {
         verdict(&format!(
-            "terraform plan -out=tfplan -var script={script} >/dev/null && terraform show -json tfplan > default.json"
+            "terraform plan -out=tfplan -var script={script} >/dev/null && terraform show -json \
+             tfplan > default.json"
         ))
     };
     let passed = planned("good.sh");

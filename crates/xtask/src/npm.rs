@@ -67,9 +67,9 @@ fn write_bindings(module: &Path, package: &Path) -> Result<()> {
     let mut output = bindgen.generate_output()?;
     // The glue keeps its instance in variables of its own. In a function, each call gets new ones.
     let glue = format!(
-        "// @ts-nocheck\n{}\nexport type Glue = typeof wasm_bindgen;\n\
-         export function createGlue(): Glue & {{ initSync(input: {{ module: object }}): unknown }} \
-         {{\n{}\nreturn wasm_bindgen;\n}}\n",
+        "// @ts-nocheck\n{}\nexport type Glue = typeof wasm_bindgen;\nexport function \
+         createGlue(): Glue & {{ initSync(input: {{ module: object }}): unknown }} {{\n{}\nreturn \
+         wasm_bindgen;\n}}\n",
         output
             .ts()
             .context("wasm-bindgen wrote no types")?

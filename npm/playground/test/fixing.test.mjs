@@ -23,11 +23,14 @@ scenario("the other two incidents have safe fixes", async (app, page) => {
   }
 });
 
-scenario("a fix lands on a bare entry's own text, and none is offered for base64", async (app, page) => {
-  await app.paste('web = {\n  name = "é😀", taints = [{ key = "a", effect = "NoSchedule" }]\n}');
-  await app.press(/^Fix:/);
-  assert.match(await app.source(), /effect = "NO_SCHEDULE" }]/);
-  await app.paste(btoa("#!/bin/bash -e\nmount -a\n/etc/eks/bootstrap.sh demo\n"));
-  assert.deepEqual(await app.rules(), ["errexit-before-bootstrap"]);
-  assert.equal(await fix(page).count(), 0);
-});
+scenario(
+  "a fix lands on a bare entry's own text, and none is offered for base64",
+  async (app, page) => {
+    await app.paste('web = {\n  name = "é😀", taints = [{ key = "a", effect = "NoSchedule" }]\n}');
+    await app.press(/^Fix:/);
+    assert.match(await app.source(), /effect = "NO_SCHEDULE" }]/);
+    await app.paste(btoa("#!/bin/bash -e\nmount -a\n/etc/eks/bootstrap.sh demo\n"));
+    assert.deepEqual(await app.rules(), ["errexit-before-bootstrap"]);
+    assert.equal(await fix(page).count(), 0);
+  },
+);

@@ -66,6 +66,8 @@ function* limits() {
   const deepFile = `x = ${nest(62, "[", "1", "]")}`;
   const parsedLate = 'const f = (n) => (n ? f(n - 1) : require("./deep")); f(120);';
   yield ["js-parsed-at-depth", { ...program(parsedLate), "deep.ts": deepFile }];
+  const lookedUp = 'require("@pulumi/eks").Cluster.get("c", "id").eksCluster.name;';
+  yield ["js-looked-up-cluster", program(lookedUp)];
   yield ["js-endless", program("for (;;) [{}];")];
   yield ["js-doubling", program('let s = "a"; for (;;) s += s;')];
   for (const [name, form] of Object.entries(FORMS)) {

@@ -31,8 +31,14 @@ const gzipBomb = Buffer.concat(Array(32).fill(gzipSync(Buffer.alloc(32 * MIB, " 
 const aliasBomb = Array.from({ length: 40 }, (_, n) =>
   n ? `a${n}: &a${n} [*a${n - 1}, *a${n - 1}]\n` : "a0: &a0 x\n",
 ).join("");
-const userData = (text) => ({ ...withUserData('file("data")'), data: text });
-const calls = (source) => `module "a" { source = "${source}" }\nmodule "b" { source = "${source}" }`;
+const userData = (data) => ({ files: { data }, path: "data", status: 0 });
+const nodeClass = (rest) => ({
+  files: { "class.yaml": `apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec: { amiSelectorTerms: [{ alias: al2023@latest }] }\n${rest}` },
+  says: "1 node group",
+  status: 0,
+});
+const calls = (source) =>
+  `module "a" { source = "${source}" }\nmodule "b" { source = "${source}" }`;
 const loops = "[for a in range(1024) : length([for b in range(1024) : length(range(1024))])]";
 
 /** A case without a `path` checks its folder. `size` lengthens that file, and takes no disk. */
@@ -45,7 +51,7 @@ const CASES = {
     mib: 1024,
     says: "512 MiB",
   },
-  nesting: { files: withUserData("[".repeat(1e6)), says: "64 nested levels" },
+  nesting: { files: withUserData("[".repeat(1e6) + "]".repeat(1e6)), says: "64 nested levels" },
   "a module that calls itself twice": { files: { "main.tf": calls("./") }, says: "32 levels" },
   "modules that call each other": {
     files: { "a/main.tf": calls("../b"), "b/main.tf": calls("../a") },
@@ -55,8 +61,8 @@ const CASES = {
     files: { "main.tf": 'resource "aws_eks_node_group" "g" { count = 1e9 }' },
     says: "10000 instances",
   },
-  "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },
-  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), says: "16 MiB" },
+  "a string that doubles": { files: chain(40, '"${§}${§}"'), mib: 1024, says: "16 MiB" },
+  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), mib: 1024, says: "16 MiB" },
   "a gzip bomb as a file": { files: { data: gzipBomb }, path: "data", says: "16 MiB" },
   "a gzip bomb as user data": {
     files: {
@@ -69,19 +75,36 @@ const CASES = {
     files: { ...withUserData('jsonencode(yamldecode(file("data")))'), data: aliasBomb },
     says: "16 MiB",
   },
-  "an alias bomb in a manifest": {
-    files: { "class.yaml": `apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\n${aliasBomb}` },
-    says: "16 MiB",
-  },
+  // These two are only walked along known paths, so their aliases are never expanded.
+  "an alias bomb in a manifest": nodeClass(aliasBomb),
   "an alias bomb in a NodeConfig": {
-    files: userData(`apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n${aliasBomb}`),
-    says: "16 MiB",
+    ...userData(`apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n${aliasBomb}`),
+    says: "1 node group",
   },
+  "layers of base64 around a hole": {
+    files: chain(40, "base64encode(§)", "uuid()"),
+    says: "unknown",
+    status: 0,
+  },
+  "a shell function that doubles its arguments": {
+    ...userData('#!/bin/bash\nf() { f "$@" "$@"; }; f a\n'),
+    says: "too much to follow",
+  },
+  "a script of very many variables": {
+    ...userData(`#!/bin/bash\n${Array.from({ length: 19e3 }, (_, n) => `a${n}=\n`).join("")}`),
+    says: "too large",
+    status: 1,
+  },
+  "a megabyte of objects on one line": nodeClass(`a: [${'{"a":"0123456789abcdef"},'.repeat(4e4)}]\n`),
   "endless evaluation": { files: withUserData(loops), says: "steps" },
   // Terraform itself refuses it, so it is no limit of willjoin's.
   "a huge range": { files: withUserData('join("", range(1e15))'), says: "1024", status: 0 },
   "file() outside the root": {
-    files: { "repo/.git/HEAD": "", "repo/main.tf": withUserData('file("../big")')["main.tf"], big: "" },
+    files: {
+      "repo/.git/HEAD": "",
+      "repo/main.tf": withUserData('file("../big")')["main.tf"],
+      big: "",
+    },
     path: "big",
     check: "repo",
     size: 4096 * MIB,
@@ -90,7 +113,9 @@ const CASES = {
   },
 };
 
-for (const [name, { files, size, says, mib = 512, status = 2, ...paths }] of Object.entries(CASES)) {
+for (const [name, { files, size, says, mib = 512, status = 2, ...paths }] of Object.entries(
+  CASES,
+)) {
   test(name, async () => {
     const cwd = folderWith(files);
     if (size) fs.truncateSync(path.join(cwd, paths.path), size);

@@ -16,6 +16,8 @@ use super::{Abort, Process, Script, Step, Wait};
 /// Functions are followed at each call, so a short script can have very many steps.
 const MOST_STATEMENTS: usize = 20_000;
 const DEEPEST: usize = 128;
+/// Of variables, since each step keeps a copy of them, and of a function's arguments, which a call can double.
+const MOST_VALUES: usize = 500;
 
 /// What becomes of a statement's exit status.
 #[derive(Clone, Default)]
@@ -154,7 +156,10 @@ impl<'a> Flow<'a> {
     }
 
     fn statement(&mut self, statement: &'a Stmt, status: &Status) {
-        if self.number() > MOST_STATEMENTS || self.depth > DEEPEST {
+        if self.number() > MOST_STATEMENTS
+            || self.depth > DEEPEST
+            || self.state.variables.count() > MOST_VALUES
+        {
             self.script.unread = Some("a script nests or repeats too much to follow".to_owned());
             return;
         }
@@ -204,7 +209,6 @@ impl<'a> Flow<'a> {
 
     fn binary(&mut self, binary: &'a BinaryCommand, status: &Status) {
         // A chain leans to the left, and is unrolled here so that its length costs no depth.
-
         let (mut first, mut rest) = (&*binary.left, vec![(binary.op, &*binary.right)]);
         while let Command::Binary(inner) = &first.command
             && is_pipe(inner.op) == is_pipe(binary.op)
@@ -400,7 +404,9 @@ impl<'a> Flow<'a> {
         let function = words.first().and_then(|name| self.functions.get(name.shape())).copied();
         match function {
             Some(body) => {
-                let outer = (self.state.arguments.replace(words[1..].into()), self.after_return);
+                let arguments = (words.len() <= MOST_VALUES).then(|| words[1..].into());
+                let outer =
+                    (std::mem::replace(&mut self.state.arguments, arguments), self.after_return);
                 self.statement(
                     body,
                     &Status { tested: status.tested, passes_to: self.abort(status) },
@@ -421,8 +427,9 @@ impl<'a> Flow<'a> {
         match name.shape() {
             "set" => self.state.set_options(arguments, &slice(self.source, statement.span).trim()),
             "shift" => {
+                let count = words.get(1).map_or(Some(1), |count| count.shape().parse().ok());
                 self.state.arguments =
-                    self.state.arguments.take().and_then(|all| Some(all.get(1..)?.into()))
+                    self.state.arguments.take().and_then(|all| Some(all.get(count?..)?.into()))
             }
             "read" | "unset" | "mapfile" => {
                 arguments.for_each(|name| self.state.variables_mut().forget(name))

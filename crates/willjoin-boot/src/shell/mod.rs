@@ -12,7 +12,7 @@ use std::rc::Rc;
 use shuck_parser::parser::Parser;
 use willjoin_model::{HOLE, Text, path};
 
-pub use state::Variables;
+use state::Variables;
 
 /// User data holds 16 KB, so a script far past that is not worth following.
 const LONGEST_SCRIPT: usize = 256 << 10;

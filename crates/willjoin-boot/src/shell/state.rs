@@ -29,6 +29,10 @@ impl Variables {
         self.0.get(name).filter(|variable| variable.exported).map(|variable| &variable.value)
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub(super) fn set(&mut self, name: &str, value: Text, export: bool) {
         let exported = export || self.exported(name).is_some();
         self.0.insert(name.to_owned(), Variable { value, exported });
@@ -61,7 +65,8 @@ impl State {
             words.next().filter(|word| word.starts_with(['-', '+']) && *word != "--")
         {
             let on = word.starts_with('-');
-            for letter in word[1..].chars() {
+            let letters = if word.starts_with("--") { "" } else { &word[1..] };
+            for letter in letters.chars() {
                 match (letter, if letter == 'o' { words.next() } else { None }) {
                     // The first `set -e` is the one to blame, not a repeat of it.
                     ('e', _) | (_, Some("errexit")) => {

@@ -40,10 +40,11 @@ fn with_placeholders_as_holes(text: &Text) -> Text {
     let (shape, mut builder, mut copied) = (text.shape(), TextBuilder::default(), 0);
     for (at, _) in shape.match_indices('{') {
         let (start, closer) = if shape[..at].ends_with('$') { (at - 1, "}") } else { (at, "}}") };
+        if start < copied || (start == at && !shape[at..].starts_with("{{")) {
+            continue;
+        }
         let line = shape[at..].lines().next().unwrap_or_default();
-        let end = line.find(closer).map(|found| at + found + closer.len());
-        if let Some(end) = end.filter(|_| start >= copied && (start < at || line.starts_with("{{")))
-        {
+        if let Some(end) = line.find(closer).map(|found| at + found + closer.len()) {
             builder.push_slice(text, copied..start);
             let written = text.slice(start..end);
             let hole = Text::hole(Hole::input(

@@ -36,9 +36,18 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let step = node.bootstrap().map(|(script, at)| &script.steps[at])?;
         let call = BootstrapCall::of(step);
-        if let Some(file) = step.input_file.as_ref().filter(|file| file.shape().starts_with(|c: char| c.is_ascii_digit())) {
-            let message = format!("the node never joins: the shell takes `<{}` for a file to read, finds none, and does not run bootstrap.sh", file.quote());
-            let help = "keep the `<` inside quotes; @pulumi/eks adds single quotes only around two or more flags, and a quote of your own ends them";
+        if let Some(file) = step
+            .input_file
+            .as_ref()
+            .filter(|file| file.shape().starts_with(|c: char| c.is_ascii_digit()))
+        {
+            let message = format!(
+                "the node never joins: the shell takes `<{}` for a file to read, finds none, and \
+                 does not run bootstrap.sh",
+                file.quote()
+            );
+            let help = "keep the `<` inside quotes; @pulumi/eks adds single quotes only around \
+                        two or more flags, and a quote of your own ends them";
             return Some(node.error(Outcome::NeverJoins, file, message).help(help));
         }
         if let Some((word, why, help)) = refusal(node, &call) {
@@ -51,11 +60,21 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 .help(help),
             );
         }
-        if let [.., lost, _] = &step.arguments().array_windows().filter(|[name, _]| name.shape() == "--kubelet-extra-args").collect::<Vec<_>>()[..]
+        if let [.., lost, _] = &step
+            .arguments()
+            .array_windows()
+            .filter(|[name, _]| name.shape() == "--kubelet-extra-args")
+            .collect::<Vec<_>>()[..]
             && lost[1].known().is_some_and(|flags| !flags.trim().is_empty())
         {
-            let draft = node.warning(Outcome::Ignored, &lost[1], "these flags are lost: bootstrap.sh keeps only its last `--kubelet-extra-args`");
-            return Some(draft.help("give all flags in one argument; labels and taints that a module adds take one too"));
+            let draft = node.warning(
+                Outcome::Ignored,
+                &lost[1],
+                "these flags are lost: bootstrap.sh keeps only its last `--kubelet-extra-args`",
+            );
+            return Some(draft.help(
+                "give all flags in one argument; labels and taints that a module adds take one too",
+            ));
         }
         let is_named = call.positionals.first().is_some_and(|name| !name.shape().starts_with('-'));
         let dropped = call

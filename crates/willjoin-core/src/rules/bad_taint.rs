@@ -1,6 +1,7 @@
 use willjoin_boot::sequence::Phase;
 use willjoin_model::{Edit, HOLE, Remedy, Text, spelling};
 
+use super::bad_node_label::is_valid_value;
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::fixes::literal;
@@ -30,8 +31,6 @@ that has two taints with the same key and effect."#,
     stage: Stage::Content,
     check: |context| during(Phase::Kubelet, check(context)),
 };
-
-use super::bad_node_label::is_valid_value;
 
 const KUBELET_EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const API_EFFECTS: [&str; 3] = ["NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"];

@@ -59,11 +59,11 @@ fn endless_wait(node: &Node<'_>, script: &Script, wait: &Wait) -> Option<&'stati
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
-        // How many steps of each script come before kubelet starts.
         let mut has_started =
             matches!(node.os, Os::Bottlerocket | Os::Windows) || node.runs_nodeadm();
         document.scripts().find_map(|script| {
             let call = script.bootstrap_call().filter(|_| node.os != Os::Al2023);
+            // How many of its steps come before kubelet starts.
             let before = if has_started { 0 } else { call.unwrap_or(script.steps.len()) };
             has_started |= call.is_some();
             let is_timed = |step: &Step| step.words.iter().any(|word| word.shape() == "timeout");

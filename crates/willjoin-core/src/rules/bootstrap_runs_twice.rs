@@ -39,12 +39,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 .span()
                 .filter(|_| call.slice(0..1).span().is_some())
                 .map(|span| span.first_line());
-            let user_text = document
-                .text
-                .pieces()
-                .filter(|piece| piece.origin.is_some_and(Span::is_editable))
-                .last()
-                .and_then(|piece| piece.origin.cloned());
+            let has_user_text =
+                document.text.pieces().any(|piece| piece.origin.is_some_and(Span::is_editable));
             let draft = Draft::warning(
                 Outcome::Race,
                 span.unwrap_or_else(|| node.user_data_place()),
@@ -53,10 +49,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                      call"
                 ),
             );
-            let inputs =
-                context.project.inputs.iter().filter(|input| {
-                    input.groups.contains(&node.group.address) && user_text.is_some()
-                });
+            let inputs = context
+                .project
+                .inputs
+                .iter()
+                .filter(|input| input.groups.contains(&node.group.address) && has_user_text);
             let draft = inputs.fold(draft, |draft, input| {
                 draft.related(Some(input.site.clone()), "the module writes the call for this input")
             });

@@ -32,33 +32,34 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         .managed_groups()
         .filter(|(_, cluster)| cluster.has_default_addons == Some(false))
         .filter_map(|(group, cluster)| {
-            let draft = match wiring.addons.iter().find(|addon| {
-            addon.name == "vpc-cni" && addon.cluster.is_none_or(|_| addon.cluster == group.cluster)
-        }) {
-            Some(addon) => {
-                wiring.graph.path(addon.place.node, group.place.node, true)?;
-                let help = if addon.in_module {
-                    "set `before_compute = true` on it"
-                } else {
-                    "remove its dependency on the group, and have the group depend on it"
-                };
-                Draft::warning(
+            let mut cnis = wiring.addons.iter().filter(|addon| addon.name == "vpc-cni");
+            let draft = match cnis
+                .find(|addon| addon.cluster.is_none() || addon.cluster == group.cluster)
+            {
+                Some(addon) => {
+                    wiring.graph.path(addon.place.node, group.place.node, true)?;
+                    let help = if addon.in_module {
+                        "set `before_compute = true` on it"
+                    } else {
+                        "remove its dependency on the group, and have the group depend on it"
+                    };
+                    Draft::warning(
+                        Outcome::Degraded,
+                        addon.place.span.clone(),
+                        "the nodes never get Ready: they wait for the CNI add-on, which is \
+                         created only after them",
+                    )
+                    .help(help)
+                }
+                None if wiring.cni_is_provided_for => return None,
+                None => Draft::warning(
                     Outcome::Degraded,
-                    addon.place.span.clone(),
-                    "the nodes never get Ready: they wait for the CNI add-on, which is created \
-                     only after them",
+                    cluster.place.span.clone(),
+                    "the nodes never get Ready: the cluster installs no CNI by itself, and there \
+                     is no vpc-cni add-on",
                 )
-                .help(help)
-            }
-            None if wiring.cni_is_provided_for => return None,
-            None => Draft::warning(
-                Outcome::Degraded,
-                cluster.place.span.clone(),
-                "the nodes never get Ready: the cluster installs no CNI by itself, and there is \
-                 no vpc-cni add-on",
-            )
-            .help("add the `vpc-cni` add-on, with `before_compute = true` in the EKS module"),
-        };
+                .help("add the `vpc-cni` add-on, with `before_compute = true` in the EKS module"),
+            };
             Some(
                 draft
                     .assuming(["the cluster is new, and nothing else installs a CNI".to_owned()])

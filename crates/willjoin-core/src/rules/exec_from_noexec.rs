@@ -40,7 +40,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 &step.written,
                 format!(
                     "this fails, since the script has mounted {} with noexec",
-                    program.narrow(&program.shape()[..folder.len().min(program.len())]).quote()
+                    program.slice(0..folder.trim_end_matches('/').len()).quote()
                 ),
             );
             Some(draft.help("run it before the mount, or from another folder"))

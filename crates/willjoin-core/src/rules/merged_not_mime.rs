@@ -105,7 +105,8 @@ fn in_mime(group: &NodeGroup, document: &Document) -> Option<Remedy> {
         _ => return None,
     };
     let head = format!(
-        "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n--//\nContent-Type: {content_type}\n\n"
+        "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n--//\nContent-Type: \
+         {content_type}\n\n"
     );
     let (text, expression) = (&document.text, group.user_data_expression.as_ref());
     // Text that is written elsewhere may be another instance's user data too, which must not change.

@@ -26,7 +26,12 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                     part.body.lines().next().is_some_and(|first| !has_return(&first))
                 })?;
             let is_before_call = node.bootstrap().is_some()
-                && part.script.as_ref().is_some_and(|script| script.bootstrap_call().is_some());
+                && part.script.as_ref().is_some_and(|script| script.bootstrap_call().is_some())
+                && part
+                    .body
+                    .lines()
+                    .skip_while(|line| !has_return(line))
+                    .any(|line| line.shape().contains("bootstrap.sh"));
             let outcome = if is_before_call { Outcome::NeverJoins } else { Outcome::Ignored };
             let draft = node.warning(
                 outcome,

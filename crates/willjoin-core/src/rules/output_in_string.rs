@@ -25,8 +25,12 @@ It is an error in what a node is made from, and a warning in the inputs of any o
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::StringifiedOutput { input, is_for_nodes } = &fault.kind else { return None };
-        let message = format!("{input} gets the SDK's warning about calling toString on an Output<T>, in place of the value");
-        let draft = Draft::of_fault(fault, Outcome::Degraded, message).help("build the text with `pulumi.interpolate`, `pulumi.jsonStringify` or `apply`");
+        let message = format!(
+            "{input} gets the SDK's warning about calling toString on an Output<T>, in place of \
+             the value"
+        );
+        let draft = Draft::of_fault(fault, Outcome::Degraded, message)
+            .help("build the text with `pulumi.interpolate`, `pulumi.jsonStringify` or `apply`");
         Some(if *is_for_nodes { draft } else { draft.at_most(Severity::Warning) })
     })
 }

@@ -19,15 +19,11 @@ another, in that order. Join some parts, or give scripts file names, which cloud
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::ReorderedParts(count) = fault.kind else { return None };
-        let draft = Draft::warning(
-            Outcome::Race,
-            fault.span.clone(),
-            format!("the module writes these {count} parts in the order 0, 1, 10, 2, ..."),
-        );
+        let message =
+            format!("the module writes these {count} parts in the order 0, 1, 10, 2, ...");
         Some(
-            draft
-                .for_groups(fault.groups.clone())
-                .assuming(fault.assumes.clone())
+            Draft::of_fault(fault, Outcome::Race, message)
+                .at_most(Severity::Warning)
                 .help("keep to ten parts"),
         )
     })

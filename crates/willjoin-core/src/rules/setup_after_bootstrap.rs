@@ -57,19 +57,34 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let FaultKind::WrappedScript(text) = &fault.kind else { return None };
         let script = Script::read(text).filter(|script| script.unread.is_none())?;
         let (step, what) = script.steps.iter().enumerate().find_map(|(index, step)| {
-            let exports = step.written.shape().starts_with("export ") && VARIABLES.iter().any(|name| step.written.shape().contains(name));
+            let exports = step.written.shape().starts_with("export ")
+                && VARIABLES.iter().any(|name| step.written.shape().contains(name));
             let what = match () {
                 () if script.steps[index..].iter().any(may_restart) => return None,
-                () if step.program() == "bootstrap.sh" && step.command().first()?.shape() == BOOTSTRAP => "calls bootstrap.sh again, which leaves the running kubelet as it is",
-                () if exports || changed_files(step).any(|file| file == BOOTSTRAP) => "is meant for bootstrap.sh",
-                () if changed_files(step).any(|file| CONFIGURATION.iter().any(|part| file.contains(part))) => "configures a service that is never restarted",
+                () if step.program() == "bootstrap.sh"
+                    && step.command().first()?.shape() == BOOTSTRAP =>
+                {
+                    "calls bootstrap.sh again, which leaves the running kubelet as it is"
+                }
+                () if exports || changed_files(step).any(|file| file == BOOTSTRAP) => {
+                    "is meant for bootstrap.sh"
+                }
+                () if changed_files(step)
+                    .any(|file| CONFIGURATION.iter().any(|part| file.contains(part))) =>
+                {
+                    "configures a service that is never restarted"
+                }
                 () => return None,
             };
             Some((step, what))
         })?;
         let message = format!("this {what}: `nodeUserData` runs after the bootstrap");
-        let mut draft = Draft::of_fault(fault, Outcome::Ignored, message).at_most(Severity::Warning);
+        let mut draft =
+            Draft::of_fault(fault, Outcome::Ignored, message).at_most(Severity::Warning);
         draft.span = step.written.span().map_or(draft.span, |span| span.first_line());
-        Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help("use `kubeletExtraArgs` or `bootstrapExtraArgs`, restart the service, or write all of the user data in `nodeUserDataOverride`"))
+        Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help(
+            "use `kubeletExtraArgs` or `bootstrapExtraArgs`, restart the service, or write all of \
+             the user data in `nodeUserDataOverride`",
+        ))
     })
 }

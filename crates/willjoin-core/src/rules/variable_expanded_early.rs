@@ -66,7 +66,7 @@ fn early_uses(script: &Text) -> Vec<Text> {
             let end = rest.len() - inner.len()
                 + name.len()
                 + usize::from(rest.starts_with("${") && inner[name.len()..].starts_with('}'));
-            (!is_escaped && (names.contains(name) || is_positional))
+            (!is_escaped && !name.is_empty() && (names.contains(name) || is_positional))
                 .then(|| script.narrow(&rest[..end]))
         });
     uses.collect()
@@ -77,10 +77,20 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let FaultKind::WrappedScript(script) = &fault.kind else { return None };
         let uses = early_uses(script);
         let (first, others) = uses.split_first()?;
-        let message = format!("`{}` is empty when the script runs: @pulumi/eks writes it through an unquoted here-document, which expands it first", first.quote());
-        let mut draft = Draft::of_fault(fault, Outcome::Degraded, message).at_most(Severity::Warning);
+        let message = format!(
+            "`{}` is empty when the script runs: @pulumi/eks writes it through an unquoted \
+             here-document, which expands it first",
+            first.quote()
+        );
+        let mut draft =
+            Draft::of_fault(fault, Outcome::Degraded, message).at_most(Severity::Warning);
         draft.span = first.span().unwrap_or(draft.span);
-        let draft = others.iter().take(5).fold(draft, |draft, other| draft.related(other.span(), "and so is this"));
-        Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help("escape each `$` with a backslash, which in a string of JavaScript is written `\\\\$`"))
+        let draft = others
+            .iter()
+            .take(5)
+            .fold(draft, |draft, other| draft.related(other.span(), "and so is this"));
+        Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help(
+            "escape each `$` with a backslash, which in a string of JavaScript is written `\\\\$`",
+        ))
     })
 }

@@ -58,8 +58,11 @@ impl Piece<'_> {
         match self.fill {
             Fill::Hole(hole) => Some(hole.clone()),
             Fill::Encoded(encoding, inner) if !self.is_known() => {
-                let hole = Hole::from_operands(encoding.function(), &inner.holes());
-                Some(Arc::new(Hole { filled: inner.is_filled(), ..hole }))
+                // `is_filled` would descend again, which doubles the work at every layer.
+                let holes = inner.holes();
+                let filled = inner.pieces().any(|piece| piece.is_known())
+                    || holes.iter().any(|hole| hole.filled);
+                Some(Arc::new(Hole { filled, ..Hole::from_operands(encoding.function(), &holes) }))
             }
             _ => None,
         }

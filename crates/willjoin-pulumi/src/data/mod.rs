@@ -130,7 +130,8 @@ pub fn read_resource_data(
         ));
     } else if hides_some {
         let reason = format!(
-            "{path} leaves out unchanged resources, so neither they nor the wiring were checked; preview with --show-sames"
+            "{path} leaves out unchanged resources, so neither they nor the wiring were checked; \
+             preview with --show-sames"
         );
         project.unchecked.push(Remark::new(reason, None));
     }

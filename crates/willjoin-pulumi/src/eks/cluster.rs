@@ -8,8 +8,8 @@ use crate::kinds;
 use crate::value::Value;
 
 /// The options of a node group that end up in its user data or choose its image.
-const FOR_NODES: &str = "nodeUserData nodeUserDataOverride kubeletExtraArgs bootstrapExtraArgs labels taints \
-    nodeadmExtraOptions bottlerocketSettings amiId nodeAmiId";
+const FOR_NODES: &str = "nodeUserData nodeUserDataOverride kubeletExtraArgs bootstrapExtraArgs \
+                         labels taints nodeadmExtraOptions bottlerocketSettings amiId nodeAmiId";
 
 /// The option that does away with the default group, or may. It is absent if none does.
 pub fn skips_default_group(args: &Value) -> Value {
@@ -113,7 +113,8 @@ impl Component<'_> {
         {
             for name in FOR_NODES.split(' ').filter(|name| owner.get(name).is_on()) {
                 let why = Explanation::new(
-                    "the cluster's node options are only for its default group, which is skipped, and are ignored by all others",
+                    "the cluster's node options are only for its default group, which is skipped, \
+                     and are ignored by all others",
                     "set it on each node group that should have it",
                 );
                 self.ignore(&format!("{prefix}{name}"), &owner.get(name), &skip, why);

@@ -144,12 +144,14 @@ impl Component<'_> {
             .as_str()
             .is_some_and(|name| !name.is_empty() && !name.starts_with("amazon-linux"))
         {
-            let what = "pastes `amiType` into an SSM path when it writes user data, so the lookup of the image fails; nor can it write for nodeadm on AL2023";
+            let what = "pastes `amiType` into an SSM path when it writes user data, so the lookup \
+                        of the image fails; nor can it write for nodeadm on AL2023";
             self.bug(PINS_IMAGES..V3, BugEffect::Rejected, &ami_type, what);
         } else if ami_type.is_off()
             && types.items().iter().any(|name| is_graviton(name) == Some(true))
         {
-            let what = "pins the x86_64 image whatever `instanceTypes` says, and Graviton instances need the arm64 one";
+            let what = "pins the x86_64 image whatever `instanceTypes` says, and Graviton \
+                        instances need the arm64 one";
             self.bug(PINS_IMAGES..Version(2, 7, 10), BugEffect::Rejected, &types, what);
         }
         for (value, fixed) in [(version, Version(2, 7, 7)), (release, V3)]

@@ -39,8 +39,9 @@ const OF_MANAGED: &Exclusions = &[
     ),
     (V3, "amiId", "gpu amiType"),
 ];
-pub const SINGULAR_OPTIONS: &str = "nodeSubnetIds nodeAssociatePublicIpAddress instanceType instanceProfileName \
-    nodePublicKey nodeRootVolumeSize nodeUserData minSize maxSize desiredCapacity nodeAmiId gpu";
+pub const SINGULAR_OPTIONS: &str = "nodeSubnetIds nodeAssociatePublicIpAddress instanceType \
+                                    instanceProfileName nodePublicKey nodeRootVolumeSize \
+                                    nodeUserData minSize maxSize desiredCapacity nodeAmiId gpu";
 const OF_CLUSTER: &Exclusions = &[
     (ALWAYS, "instanceRole", "instanceRoles"),
     (ALWAYS, "subnetIds", "publicSubnetIds privateSubnetIds"),
@@ -106,7 +107,15 @@ impl Component<'_> {
             .filter(|_| mode.as_str() == Some("API"));
         for (name, value) in mappings.map(|name| (name, args.get(name))) {
             if matches!(&value.kind, Kind::List(items, None) if !items.is_empty()) {
-                self.reject(&value, &mode, format!("`{name}` goes into aws-auth, which the authentication mode API does not have"), "use `accessEntries`, or the mode API_AND_CONFIG_MAP");
+                self.reject(
+                    &value,
+                    &mode,
+                    format!(
+                        "`{name}` goes into aws-auth, which the authentication mode API does not \
+                         have"
+                    ),
+                    "use `accessEntries`, or the mode API_AND_CONFIG_MAP",
+                );
             }
         }
         for (since, name) in
@@ -116,7 +125,15 @@ impl Component<'_> {
                 && args.get(name).is_on()
                 && has_access_entries(&args) == Some(false)
             {
-                self.reject(&args.get(name), &mode, format!("`{name}` needs access entries, which the authentication mode CONFIG_MAP does not have"), "set `authenticationMode` to API or API_AND_CONFIG_MAP");
+                self.reject(
+                    &args.get(name),
+                    &mode,
+                    format!(
+                        "`{name}` needs access entries, which the authentication mode CONFIG_MAP \
+                         does not have"
+                    ),
+                    "set `authenticationMode` to API or API_AND_CONFIG_MAP",
+                );
             }
         }
     }
@@ -143,7 +160,13 @@ impl Component<'_> {
                     "pass the rule that lets the nodes reach the cluster's API",
                 );
             } else if is_own && has_default && tags.is_on() {
-                self.reject(&group, &tags, "a `nodeSecurityGroup` of its own and the cluster's `nodeSecurityGroupTags` are mutually exclusive", "tag that security group itself");
+                self.reject(
+                    &group,
+                    &tags,
+                    "a `nodeSecurityGroup` of its own and the cluster's `nodeSecurityGroupTags` \
+                     are mutually exclusive",
+                    "tag that security group itself",
+                );
             }
         }
         let volume_type = args.get("nodeRootVolumeType");
@@ -191,7 +214,8 @@ impl Component<'_> {
         if asks && cluster.id.is_some() && self.is_certainly_unlisted(&role, &listed) {
             let cure = match self.is_from(Version(2, 7, 1)) {
                 true => {
-                    "add the role to `instanceRoles`, which puts it in aws-auth; or use an `authenticationMode` with access entries"
+                    "add the role to `instanceRoles`, which puts it in aws-auth; or use an \
+                     `authenticationMode` with access entries"
                 }
                 false => "add the role to `instanceRoles`, which puts it in aws-auth",
             };

@@ -126,7 +126,8 @@ impl Component<'_> {
                     "give it an `instanceProfile`, or set `createInstanceRole: true` on the cluster"
                 }
                 false if is_default_group => {
-                    "use `instanceRole`, set `nodeGroupOptions.instanceProfile`, or skip the default node group"
+                    "use `instanceRole`, set `nodeGroupOptions.instanceProfile`, or skip the \
+                     default node group"
                 }
                 false => "give it an `instanceProfile`, whose role the cluster maps",
             };

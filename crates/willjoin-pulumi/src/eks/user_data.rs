@@ -2,13 +2,13 @@
 
 use std::net::Ipv4Addr;
 
-use willjoin_model::{Encoding, Explanation, FaultKind, Hole, Os, Text, text};
+use willjoin_boot::node_config::{API_VERSION, MEDIA_TYPE};
+use willjoin_model::{Encoding, Explanation, FaultKind, Hole, Os, Taint, Text, text};
 
 use super::{Component, GivenCluster, V3, unknown};
 use crate::emit::{self, joined};
 use crate::value::{Kind, Value};
 
-const NODE_CONFIG: &str = "application/node.eks.aws";
 const SCRIPT: &str = "text/x-shellscript; charset=\"us-ascii\"";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,12 +17,6 @@ pub enum Flavour {
     AutoScaling,
     /// The node signals its stack when it is up.
     CloudFormation,
-}
-
-struct Taint {
-    key: Text,
-    value: Text,
-    effect: Text,
 }
 
 /// All that goes into one group's user data.
@@ -230,11 +224,11 @@ impl Recipe<'_> {
         let config = |section: &str, settings: Vec<(&str, Value)>| {
             let spec = Value::map(vec![(section, Value::map(settings))]);
             let document = Value::map(vec![
-                ("apiVersion", "node.eks.aws/v1alpha1".into()),
+                ("apiVersion", API_VERSION.into()),
                 ("kind", "NodeConfig".into()),
                 ("spec", spec),
             ]);
-            (Text::new(NODE_CONFIG), text!["---\n", &emit::yaml(&document)])
+            (Text::new(MEDIA_TYPE), text!["---\n", &emit::yaml(&document)])
         };
         let GivenCluster { name, endpoint, certificate, service_cidr, .. } = self.cluster;
         let details = [

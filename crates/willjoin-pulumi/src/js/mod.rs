@@ -43,7 +43,7 @@ pub struct Machine<'a> {
     scopes: Vec<Scope<'a>>,
     objects: Vec<Object<'a>>,
     doubts: Vec<Doubt>,
-    /// The functions that are being followed, each with the number of doubts at its call.
+    /// The functions that are being followed, each with the number of unknown conditions at its call.
     active: Vec<(*const (), usize)>,
     /// The resources that the enclosing `apply` callbacks wait for.
     awaited: Vec<ResourceId>,

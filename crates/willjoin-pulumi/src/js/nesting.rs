@@ -7,7 +7,8 @@ const BRACKET: usize = 4;
 const LIMIT: usize = limits::NESTING * BRACKET;
 
 /// Words after which another expression, statement or type follows.
-const OPENERS: &str = "await case delete do else extends for if in infer instanceof keyof new of readonly return typeof void while with yield";
+const OPENERS: &str = "await case delete do else extends for if in infer instanceof keyof new of \
+                       readonly return typeof void while with yield";
 
 #[derive(Default)]
 struct Level {

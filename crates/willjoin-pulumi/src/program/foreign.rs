@@ -121,8 +121,10 @@ fn constructors(
     let calls = call.captures_iter(text).filter_map(|found| {
         let range = found.get(1)?.range();
         let before = text[..range.start].rsplit('\n').next().unwrap_or_default();
-        let in_block_comment = text[..range.start].rfind("/*") > text[..range.start].rfind("*/")
-            && language.comment == "//";
+        // An ARN in a string often ends in `/*`.
+        let opens_comment = |at: &usize| *at == 0 || text[..*at].ends_with(char::is_whitespace);
+        let opened = text[..range.start].rmatch_indices("/*").map(|(at, _)| at).find(opens_comment);
+        let in_block_comment = opened > text[..range.start].rfind("*/") && language.comment == "//";
         let in_docstring = text[..range.start].matches("\"\"\"").count() % 2 == 1;
         let is_code = !before.contains(language.comment)
             && !in_block_comment
@@ -147,7 +149,8 @@ pub fn survey(around: &Surroundings<'_>, runtime: &str, site: Option<Span>) -> P
     );
     let checked = if language.is_some() { "but for its version of pulumi-eks, " } else { "" };
     let reason = format!(
-        "{checked}this {shown} program was not checked; the policy pack, or `willjoin check` on the output of `pulumi preview --json`, covers it"
+        "{checked}this {shown} program was not checked; the policy pack, or `willjoin check` on \
+         the output of `pulumi preview --json`, covers it"
     );
     let mut project = Project { unchecked: vec![Remark::new(reason, site)], ..Project::default() };
     let Some(language) = language else { return project };

@@ -163,7 +163,9 @@ impl Survey {
         group.user_data_site = given.span;
         group.assumes.extend(resource.assumes.iter().cloned());
         if self.stack[self.stack.owner(id)].kind == kinds::EKS_MANAGED_GROUP {
-            let advice = "@pulumi/eks pins an image whenever it is given `userData`, so add the bootstrap to it; or use `nodeadmExtraOptions`, `kubeletExtraArgs` or `bottlerocketSettings` in its place";
+            let advice = "@pulumi/eks pins an image whenever it is given `userData`, so add the \
+                          bootstrap to it; or use `nodeadmExtraOptions`, `kubeletExtraArgs` or \
+                          `bottlerocketSettings` in its place";
             group.bootstrap_advice = Some(advice.to_owned());
         }
     }

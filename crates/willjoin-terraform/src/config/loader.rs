@@ -48,7 +48,7 @@ impl<T: Clone> Memo<T> {
 }
 
 pub struct Loader<'a> {
-    pub files: &'a dyn Files,
+    pub(crate) files: &'a dyn Files,
     cache: &'a Cache,
     /// What the configuration asked for, and an incomplete set of files could not answer.
     pub missing: BTreeSet<String>,

@@ -64,3 +64,8 @@ impl Manifest {
         self.modules.iter().find(|module| module.key == key)
     }
 }
+
+/// The key under which `modules.json` has a call of the module that has `key`.
+pub fn child_key(key: &str, call: &str) -> String {
+    if key.is_empty() { call.to_owned() } else { format!("{key}.{call}") }
+}

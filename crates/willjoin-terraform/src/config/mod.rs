@@ -6,5 +6,5 @@ mod module;
 pub mod variables;
 
 pub use loader::{Cache, Loader};
-pub use manifest::{Manifest, git_ref};
+pub use manifest::{Manifest, child_key, git_ref};
 pub use module::{Module, is_configuration_file, local_source};

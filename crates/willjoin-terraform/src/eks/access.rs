@@ -19,12 +19,6 @@ const ATTACHMENTS: [(&str, &str, &str); 4] = [
 const CONFIG_MAPS: [&str; 3] =
     ["kubernetes_config_map", "kubernetes_config_map_v1", "kubernetes_config_map_v1_data"];
 
-fn each(value: Option<Value>) -> Vec<Value> {
-    value.map_or_else(Vec::new, |value| {
-        value.items().map_or_else(|| vec![value.clone()], <[_]>::to_vec)
-    })
-}
-
 fn managed_name(arn: &Value) -> Option<String> {
     Policy::name_in(arn.as_text()?)
 }
@@ -73,11 +67,9 @@ impl Survey<'_, '_> {
     pub(super) fn collect_roles(&mut self) {
         for (id, role) in self.own_resources(&["aws_iam_role"]) {
             let place = self.placed(id);
-            let own = [
-                each(self.optional(&role, "managed_policy_arns")),
-                self.blocks(&role, "inline_policy"),
-            ]
-            .concat();
+            let own =
+                [self.blocks(&role, "managed_policy_arns"), self.blocks(&role, "inline_policy")]
+                    .concat();
             let policies = own
                 .iter()
                 .map(|arn| Policy { place: place.clone(), managed_name: managed_name(arn) })
@@ -104,7 +96,8 @@ impl Survey<'_, '_> {
                 let Some(roles) = self.optional(&attachment, role_attribute) else { continue };
                 let names: Vec<_> = match kind {
                     "aws_iam_role_policy" => vec![None],
-                    _ => each(self.optional(&attachment, policy_attribute))
+                    _ => self
+                        .blocks(&attachment, policy_attribute)
                         .iter()
                         .map(managed_name)
                         .collect(),

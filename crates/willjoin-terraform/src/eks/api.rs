@@ -74,13 +74,6 @@ impl Survey<'_, '_> {
                 self.optional(resource, name).and_then(|value| setting(name, &value, group));
             group.settings.extend(found);
         }
-        for (name, attribute) in [("launch_template.id", "id"), ("launch_template.name", "name")] {
-            let found = self
-                .values_at(resource, &["launch_template", attribute])
-                .iter()
-                .find_map(|value| setting(name, value, group));
-            group.settings.extend(found);
-        }
     }
 
     pub(super) fn add_template_fields(&mut self, group: &mut NodeGroup, template: &Value) {

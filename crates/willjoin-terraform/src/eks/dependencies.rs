@@ -6,7 +6,7 @@ use std::sync::Arc;
 use willjoin_model::{Edge, Explanation, Fault, FaultKind, Graph, NodeId, Span};
 
 use super::Survey;
-use crate::config::Module;
+use crate::config::{Module, child_key};
 use crate::syntax::references::{Reference, references};
 use crate::syntax::{Body, Expr, ExprKind, Step};
 use crate::value::ModuleId;
@@ -42,10 +42,6 @@ impl Dependencies {
             self.graph.connect(from, Edge { to, span: span.cloned(), certain });
         }
     }
-}
-
-fn child_key(key: &str, call: &str) -> String {
-    if key.is_empty() { call.to_owned() } else { format!("{key}.{call}") }
 }
 
 /// One module's declarations, being added to the graph.

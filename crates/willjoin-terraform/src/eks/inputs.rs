@@ -16,6 +16,8 @@ const SCRIPT_WORDS: [&str; 7] =
 
 impl Survey<'_, '_> {
     pub(super) fn collect_other_inputs(&mut self) {
+        let addresses: BTreeSet<String> =
+            self.project.groups.iter().map(|group| group.address.clone()).collect();
         for id in std::mem::take(&mut self.found.other_calls) {
             let instance = self.evaluator.module(id);
             let (Ok(source), Some((call, _))) = (instance.source.clone(), instance.call.clone())
@@ -23,17 +25,18 @@ impl Survey<'_, '_> {
                 continue;
             };
             let (address, assumes) = (instance.address.clone(), instance.assumes.clone());
-            let addresses = self.project.groups.iter().map(|group| &group.address);
-            let groups: Vec<String> = addresses
-                .filter(|group| group.starts_with(&format!("{address}.")))
-                .cloned()
-                .collect();
             let names_script = |name: &str| SCRIPT_WORDS.iter().any(|word| name.contains(word));
             let arguments: Vec<_> = call
                 .body
                 .attributes
                 .iter()
                 .filter(|argument| names_script(&argument.name))
+                .collect();
+            let prefix = format!("{address}.");
+            let groups: Vec<String> = addresses
+                .range(prefix.clone()..)
+                .take_while(|group| group.starts_with(&prefix))
+                .cloned()
                 .collect();
             if groups.is_empty() || arguments.is_empty() {
                 continue;

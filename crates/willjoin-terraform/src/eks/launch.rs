@@ -21,10 +21,7 @@ impl Survey<'_, '_> {
     }
 
     pub(super) fn blocks(&mut self, owner: &Value, name: &str) -> Vec<Value> {
-        let found = self.optional(owner, name);
-        found.map_or_else(Vec::new, |value| {
-            value.items().map_or_else(|| vec![value.clone()], <[_]>::to_vec)
-        })
+        self.optional(owner, name).map_or_else(Vec::new, Value::into_items_or_self)
     }
 
     /// The one resource of a kind that `references`, each an id or a name, point at.

@@ -25,8 +25,7 @@ pub fn authentication(mode: Option<&Value>, default: Authentication) -> Authenti
 }
 
 pub fn text_of(value: Option<&Value>) -> Option<Text> {
-    let text = value?.to_text().ok()?;
-    Some(value?.span().map_or(text.clone(), |span| text.or_origin(&span)))
+    value?.placed_text().ok()
 }
 
 impl Survey<'_, '_> {
@@ -165,7 +164,10 @@ impl Survey<'_, '_> {
             let name = self.optional(&lookup, "name");
             let body = &self.evaluator.block(id).block.body;
             // Only a direct reference to a resource, or an unknown value, puts the read off until apply.
-            let is_output = |name: &Expr| matches!(&references(name)[..], [only] if only.root == "module" && only.path.last() == Some(&"cluster_name"));
+            let is_output = |name: &Expr| match &references(name)[..] {
+                [only] => only.root == "module" && only.path.last() == Some(&"cluster_name"),
+                _ => false,
+            };
             let is_of_model = self.cluster_named(name.as_ref()).is_some_and(|index| {
                 !self.found.clusters[index].address.contains("aws_eks_cluster.")
             });

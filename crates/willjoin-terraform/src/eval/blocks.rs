@@ -65,9 +65,7 @@ impl Evaluator<'_, '_> {
 
     /// The blocks named `name` in a block. If their number is unknown, one unknown value stands for them.
     pub fn nested_blocks(&mut self, owner: &Value, name: &str) -> Result<Vec<Value>> {
-        Ok(self.setting(owner, name)?.map_or_else(Vec::new, |value| {
-            value.items().map_or_else(|| vec![value.clone()], <[_]>::to_vec)
-        }))
+        Ok(self.setting(owner, name)?.map_or_else(Vec::new, Value::into_items_or_self))
     }
 
     /// What a reference gives: the configured value, or else a hole for the provider's.

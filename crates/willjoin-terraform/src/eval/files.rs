@@ -122,7 +122,10 @@ impl Evaluator<'_, '_> {
             unknown => unknown,
         };
         match target {
-            Target::Path(found) => read(self, &found),
+            Target::Path(found) => read(self, &found).map_err(|error| match text.is_sensitive() {
+                true => Error::invalid("a file whose path is sensitive cannot be used"),
+                false => error,
+            }),
             Target::Unknown(hole) => Ok(Text::hole(hole).into()),
         }
     }
@@ -136,6 +139,8 @@ impl Evaluator<'_, '_> {
             let names = self.loader.file_names(&folder).ok()?;
             let names = || names.iter().map(String::as_str);
             let same_stem = |other: &&str| other.split('.').next() == name.split('.').next();
+            // A link that leads nowhere is listed under the very name.
+            let names = || names().filter(|other| *other != name);
             spelling::nearest(name, names())
                 .or_else(|| names().find(same_stem))
                 .map(|name| path::join(&folder, name))

@@ -7,7 +7,7 @@ use willjoin_model::{Hole, HoleKind, limits, path};
 use super::blocks::BlockInstance;
 use super::names::undeclared;
 use super::{Evaluator, Namespace, Scope};
-use crate::config::{Module, local_source};
+use crate::config::{Module, child_key, local_source};
 use crate::error::{Error, Result};
 use crate::syntax::Block;
 use crate::value::{Entries, Handle, Kind, ModuleId, Type, Value};
@@ -127,10 +127,7 @@ impl Evaluator<'_, '_> {
                 .get(name)
                 .cloned()
                 .ok_or_else(|| undeclared(&reference))?;
-            let key = match this.module(parent).key.as_str() {
-                "" => name.to_owned(),
-                outer => format!("{outer}.{name}"),
-            };
+            let key = child_key(&this.module(parent).key, name);
             if key.split('.').count() > limits::MODULE_DEPTH {
                 let message = format!(
                     "modules call one another past the limit of {} levels",

@@ -23,9 +23,7 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn text_setting(&mut self, owner: &Value, name: &str) -> Result<Option<Text>> {
-        let Some(value) = self.setting(owner, name)? else { return Ok(None) };
-        let text = value.to_text()?;
-        Ok(Some(value.span().map_or(text.clone(), |span| text.or_origin(&span))))
+        self.setting(owner, name)?.map(|value| value.placed_text()).transpose()
     }
 
     /// Reads a `part` block, or an object with the same attributes.

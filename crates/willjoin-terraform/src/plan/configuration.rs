@@ -183,7 +183,8 @@ fn label(index: usize) -> String {
 
 fn body<'p>(plan: &Plan, instance: &'p Instance<'p>, index: &Index<'p>) -> Option<Body> {
     let configured = index.configured.get(&(instance.calls() + &instance.local_name));
-    let expression = |name: &str| Some(configured?.expressions.get(name)?.get());
+    let configured = configured.map(|resource| resource.expressions());
+    let expression = |name: &str| Some(configured.as_ref()?.get(name)?.get());
 
     // The resource that an attribute refers to. A reference through a local leads nowhere, since a plan omits locals.
     let referred = |name: &str| {

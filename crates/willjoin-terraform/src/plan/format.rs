@@ -89,7 +89,13 @@ pub struct ConfigModule<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct ConfigResource<'a> {
     pub address: String,
-    pub expressions: BTreeMap<String, &'a RawValue>,
+    pub expressions: Option<&'a RawValue>,
+}
+
+impl<'a> ConfigResource<'a> {
+    pub fn expressions(&self) -> BTreeMap<String, &'a RawValue> {
+        self.expressions.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -107,5 +113,4 @@ pub struct ConfigCall<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Expression<'a> {
     pub constant_value: Option<&'a RawValue>,
-    pub references: Vec<String>,
 }

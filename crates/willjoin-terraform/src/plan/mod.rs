@@ -5,7 +5,7 @@ mod format;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::error::Category;
 use serde_json::value::RawValue;
@@ -32,6 +32,7 @@ pub struct Plan {
     pub(crate) variables: BTreeMap<String, Value>,
     pub(crate) module: Arc<Module>,
     errored: bool,
+    image_names: OnceLock<HashMap<String, Text>>,
 }
 
 impl std::fmt::Debug for Plan {
@@ -89,6 +90,7 @@ impl Plan {
             variables,
             module,
             errored: json.errored,
+            image_names: OnceLock::new(),
         };
         plan.add_data_sources(&json.prior_state.values.root_module);
         for resource in &json.resource_changes {
@@ -195,15 +197,21 @@ impl Plan {
 
     /// The name or the SSM path that a data source found this image by.
     pub(crate) fn image_name(&self, image: &str) -> Option<Text> {
-        let lookups = self.resources.keys().filter(|address| {
-            address.contains("data.aws_ami.") || address.contains("data.aws_ssm_parameter.")
+        let names = self.image_names.get_or_init(|| {
+            let is_lookup = |address: &&String| {
+                address.contains("data.aws_ami.") || address.contains("data.aws_ssm_parameter.")
+            };
+            // Where several give one image, the first address has the last word.
+            let lookups: BTreeSet<&String> = self.resources.keys().filter(is_lookup).collect();
+            let named = lookups.into_iter().rev().flat_map(|address| {
+                ["id", "value"].into_iter().filter_map(|attribute| {
+                    let image = self.attribute(address, attribute)?.as_str()?.to_owned();
+                    Some((image, self.attribute(address, "name")?.as_text()?.clone()))
+                })
+            });
+            named.collect()
         });
-        let gives_image = |address: &&String| {
-            ["id", "value"].iter().any(|name| {
-                self.attribute(address, name).is_some_and(|found| found.as_str() == Some(image))
-            })
-        };
-        self.attribute(lookups.filter(gives_image).min()?, "name")?.as_text().cloned()
+        names.get(image).cloned()
     }
 }
 

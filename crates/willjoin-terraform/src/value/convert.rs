@@ -49,7 +49,9 @@ impl Value {
             }
             _ => self.convert_collection(to)?,
         };
-        Ok(self.with_kind(kind))
+        // As in Terraform, a secret element makes all of a set secret, which keeps it out of addresses.
+        let is_secret = matches!(kind, Kind::Set(..)) && self.has_secrets();
+        Ok(self.with_kind(kind).sensitive_if(is_secret))
     }
 
     fn convert_collection(&self, to: &Type) -> Result<Kind> {

@@ -38,7 +38,7 @@ pub enum Kind {
     String(Text),
     Tuple(Measured<Vec<Value>>),
     List(Type, Measured<Vec<Value>>),
-    /// Sorted and without repeats, so every element is known.
+    /// Sorted and without repeats. Only a lone element, or a handle, can be unknown.
     Set(Type, Measured<Vec<Value>>),
     Object(Measured<Entries>),
     Map(Type, Measured<Entries>),
@@ -165,7 +165,17 @@ impl Value {
         Self { kind, site: self.site.clone(), sensitive: self.sensitive }
     }
 
-    /// Records a binding, unless it is in a downloaded module and the user's own is known.
+    pub fn into_items_or_self(self) -> Vec<Self> {
+        self.items().map(<[_]>::to_vec).unwrap_or_else(|| vec![self])
+    }
+
+    /// Its text, in which what no file holds is blamed on where the value is written.
+    pub fn placed_text(&self) -> crate::error::Result<Text> {
+        let text = self.to_text()?;
+        Ok(self.span().map_or(text.clone(), |span| text.or_origin(&span)))
+    }
+
+    /// Records a binding, unless it is in a downloaded module.
     pub fn bound_at(mut self, site: &Arc<Site>) -> Self {
         if site.key.is_editable() {
             self.site = Some(site.clone());

@@ -5,8 +5,9 @@ use willjoin_core::Options;
 use crate::arguments::portable;
 
 /// The flags whose value may be the next argument.
-const TAKE_A_VALUE: &str = "var var-file target target-file exclude exclude-file replace state state-out backup \
-    lock-timeout parallelism out generate-config-out json-into deprecation";
+const TAKE_A_VALUE: &str = "var var-file target target-file exclude exclude-file replace state \
+                            state-out backup lock-timeout parallelism out generate-config-out \
+                            json-into deprecation";
 
 #[derive(Default)]
 pub struct Command {

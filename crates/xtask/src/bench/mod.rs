@@ -122,7 +122,8 @@ impl Bench {
         Ok(folder)
     }
 
-    /// The median time and the peak memory. Findings make either tool fail, so the status is not looked at.
+    /// The fastest run, which other work on the machine has disturbed least, and the peak memory.
+    /// Findings make either tool fail, so the status is not looked at.
     fn measure(&self, folder: &Path, command_line: &str) -> Result<Measured> {
         let results = self.folder.join("results.json");
         let mut hyperfine = Command::new(self.tools.join("hyperfine"));
@@ -130,7 +131,7 @@ impl Bench {
             "--shell=none",
             "--ignore-failure",
             "--warmup=1",
-            "--min-runs=5",
+            "--min-runs=10",
             "--export-json",
         ]);
         hyperfine.env("TFLINT_DISABLE_VERSION_CHECK", "1");
@@ -140,7 +141,7 @@ impl Bench {
             json.pointer(pointer).and_then(|it| it.as_f64()).context("hyperfine gave no result")
         };
         Ok(Measured {
-            milliseconds: number("/results/0/median")? * 1e3,
+            milliseconds: number("/results/0/min")? * 1e3,
             megabytes: number("/results/0/memory_usage_byte/0")? / 1e6,
         })
     }

@@ -3,9 +3,11 @@
 import type { Setting, Settings } from "../workspace/workspace";
 import { isBase64 } from "./detect";
 
+export const LAST_AL2_VERSION = "20.37.2";
+
 export const MODULE_VERSIONS = [
   "21.19.0",
-  "20.37.2",
+  LAST_AL2_VERSION,
   "20.8.5",
   "19.21.0",
   "18.31.2",
@@ -27,7 +29,7 @@ function moduleVersion(text: string): string {
   const isForAl2 = /_bootstrap_user_data|bootstrap_extra_args|_group_defaults|\bplatform\s*=/.test(
     text,
   );
-  return isForAl2 ? "20.37.2" : MODULE_VERSIONS[0];
+  return isForAl2 ? LAST_AL2_VERSION : MODULE_VERSIONS[0];
 }
 
 function os(text: string): string {

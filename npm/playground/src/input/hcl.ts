@@ -21,7 +21,7 @@ export function codeOnly(text: string): string {
   );
 }
 
-export interface Assignment {
+interface Assignment {
   readonly key: string;
   readonly isObject: boolean;
 }

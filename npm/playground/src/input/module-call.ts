@@ -1,6 +1,6 @@
 // Puts a fragment into a call of terraform-aws-modules/eks that is sound in all else.
 
-import type { Choices } from "./guesses";
+import { type Choices, LAST_AL2_VERSION } from "./guesses";
 import { masked, outerAssignments } from "./hcl";
 
 /** The lines that go around a fragment. */
@@ -128,7 +128,7 @@ function scriptAttributes(contents: string, version: string, os: string, kind: s
 /** A call that has the module run the script in `fileName` before its own bootstrap. */
 export function callWithScript(name: string, fileName: string, choices: Choices): string {
   const [os, kind] = [choices.get("os"), choices.get("groupKind")];
-  const version = choices.get("moduleVersion", os === "al2" ? "20.37.2" : undefined);
+  const version = choices.get("moduleVersion", os === "al2" ? LAST_AL2_VERSION : undefined);
   const { before, after } = call(
     name,
     version,

@@ -25,7 +25,7 @@ export interface Reading {
   readonly isDedented: boolean;
 }
 
-export interface Prepared {
+interface Prepared {
   readonly requests: Request[];
   readonly errorTexts: string[];
   /** By file id. */

@@ -97,16 +97,16 @@ class Restorer {
   }
 
   /** Null if an edit lies outside the editor's text, or adds lines that would lack its indent. */
-private applicable(fix: Fix): Fix | null {
-  const fits = ({ location, text }: Edit): boolean => {
-    const indent = this.request.placements.get(location.path)?.excerpt.indent ?? 0;
-    const isInLine = !text.includes("\n") && location.line === location.end_line;
-    return this.locate(location, "edits") !== null && (indent === 0 || isInLine);
-  };
-  return fix.edits.every(fits) ? (this.restore(fix) as Fix) : null;
-}
+  private applicable(fix: Fix): Fix | null {
+    const fits = ({ location, text }: Edit): boolean => {
+      const indent = this.request.placements.get(location.path)?.excerpt.indent ?? 0;
+      const isInLine = !text.includes("\n") && location.line === location.end_line;
+      return this.locate(location, "edits") !== null && (indent === 0 || isInLine);
+    };
+    return fix.edits.every(fits) ? (this.restore(fix) as Fix) : null;
+  }
 
-/** Goes by field names, so that it serves every part of the answer that has a `location`. */
+  /** Goes by field names, so that it serves every part of the answer that has a `location`. */
   restore(value: unknown, field = ""): unknown {
     if (typeof value === "string")
       return PROSE_FIELDS.has(field) ? this.reword(value) : this.withReferences(value);

@@ -16,7 +16,7 @@ const INFLATED_BYTES = INFLATED_MIB << 20;
 /** Browsers refuse addresses not far beyond this. */
 const FRAGMENT_LENGTH = 1_000_000;
 
-export interface Shared {
+interface Shared {
   readonly workspace: Workspace;
   readonly active: SourceFile | undefined;
 }

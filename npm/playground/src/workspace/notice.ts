@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-export interface Notice {
+interface Notice {
   readonly text: string;
   readonly isProblem?: boolean;
   readonly details?: readonly string[];

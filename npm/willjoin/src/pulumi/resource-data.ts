@@ -22,15 +22,15 @@ export interface ResourceState {
 }
 
 /** The guard gives the installed version of @pulumi/eks. */
-export type Collector = { guard: string | null } | "resourcePolicy" | "stackPolicy";
+type Writer = { guard: string | null } | "resourcePolicy" | "stackPolicy";
 
 export function hasInputsThatMatter(type: string): boolean {
   return engine((glue) => glue.hasInputsThatMatter(type));
 }
 
 /** Parents come before their children. */
-export function checkResources(collector: Collector, resources: ResourceState[]): Finding[] {
-  const json = JSON.stringify({ willjoin: collector, deployment: { manifest: {}, resources } });
+export function checkResources(writer: Writer, resources: ResourceState[]): Finding[] {
+  const json = JSON.stringify({ willjoin: writer, deployment: { manifest: {}, resources } });
   const { findings, errors } = check({ [FILE]: json }, { paths: [FILE] });
   if (errors[0]) throw new WilljoinError("internal", errors[0].message);
   return findings;

@@ -117,6 +117,7 @@ impl Machine<'_> {
                 self.joined(texts, &separator)
             }
             "slice" => self.array(items[slice_range(arguments, items.len())?].to_vec(), None),
+            "at" if first.as_index()? < -(items.len() as i64) => Js::default(),
             "at" => {
                 items.get(slice_range(arguments, items.len())?.start).cloned().unwrap_or_default()
             }

@@ -67,9 +67,16 @@ impl Machine<'_> {
         let name = format!("{}.{key}", stack[owner].binding.as_ref().unwrap_or(&stack[owner].name));
         let hole = Hole { sources: source_names(&[id]), ..Hole::computed(name, "", false) };
         let is_cluster = resource.kind == kinds::EKS_CLUSTER;
+        // A cluster that is only looked up has none.
+        let has_inner = stack
+            .resources
+            .get(id.0 + 1)
+            .is_some_and(|next| next.parent == Some(id) && next.kind == kinds::CLUSTER);
         let given = resource.inputs.entry(key);
         let value: Js = match key {
-            "core" | "eksCluster" if is_cluster => return self.part_of_cluster(id, key, hole),
+            "core" | "eksCluster" if is_cluster && has_inner => {
+                return self.part_of_cluster(id, key, hole);
+            }
             "rendered" if resource.kind.starts_with("cloudinit:") => {
                 self.cloudinit_document(id).unwrap_or_else(|| hole.into())
             }

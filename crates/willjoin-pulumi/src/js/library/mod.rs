@@ -81,10 +81,20 @@ impl Machine<'_> {
 
     /// Whether a function that is not followed is known to leave its arguments alone.
     pub(super) fn is_harmless(&self, callee: &Js) -> bool {
-        const PLAIN: [&str; 7] =
-            ["global.", "@pulumi/pulumi", "@pulumi/aws.", "fs", "path", "assert", "process"];
-        let is_plain =
-            |path: &str| PLAIN.iter().any(|start| path.starts_with(start)) || path == "@pulumi/aws";
+        const PLAIN: [&str; 8] = [
+            "global",
+            "@pulumi/pulumi",
+            "@pulumi/aws",
+            "fs",
+            "fs-extra",
+            "path",
+            "assert",
+            "process",
+        ];
+        let is_plain = |path: &str| {
+            let mut rests = PLAIN.iter().filter_map(|package| path.strip_prefix(package));
+            rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '/']))
+        };
         matches!(&callee.is, Is::External(path) if is_plain(path))
     }
 }

@@ -48,9 +48,7 @@ impl Machine<'_> {
             }
             (Is::Promise(inner), _) => self.unwrapped(inner, found, depth + 1),
             (Is::String(text), _) if found.makes_secret => {
-                text.visit_pieces(&mut |piece| {
-                    self.outcome.project.secrets.extend(piece.origin.cloned())
-                });
+                self.outcome.project.secrets.extend(text.origins());
                 text.with_sensitivity(true).into()
             }
             (_, Some(object)) if matches!(object.shape, Shape::Plain | Shape::Array) => {

@@ -79,7 +79,7 @@ impl Machine<'_> {
         options: &Js,
         site: &Span,
     ) -> ResourceId {
-        if self.outcome.stack.resources.len() == limits::INSTANCES {
+        if self.outcome.stack.resources.len() >= limits::INSTANCES {
             self.refuse(&format!("is past the limit of {} resources", limits::INSTANCES));
         }
         let mut resource =
@@ -124,7 +124,13 @@ impl Machine<'_> {
                 .any(|word| path.to_lowercase().contains(word))
                 && !path.starts_with("@pulumi/")
         {
-            self.note_unchecked(format!("`{path}` is from a package that willjoin does not read, and may make node groups"), site);
+            self.note_unchecked(
+                format!(
+                    "`{path}` is from a package that willjoin does not read, and may make node \
+                     groups"
+                ),
+                site,
+            );
         }
     }
 

@@ -116,6 +116,9 @@ impl Machine<'_> {
                     .filter(|count| self.affords(count.saturating_mul(text.weight().max(1))))?;
                 std::iter::repeat_n(text.clone(), count).collect()
             }
+            "includes" | "startsWith" | "endsWith" | "indexOf" if arguments.len() > 1 => {
+                return None;
+            }
             "includes" if shape.contains(first.as_str()?) => return Some(true.into()),
             "includes" => return text.known().map(|_| false.into()),
             "startsWith" if !shape.chars().take(first.as_str()?.len()).any(|c| c == HOLE) => {

@@ -43,7 +43,7 @@ impl Call {
         let (block, _) = instance.call.as_ref()?;
         let source = block.body.literal("source")?;
         let (entry, is_git) = locate(source)?;
-        let (newest, oldest) = (names::releases().next_back()?, names::releases().next()?);
+        let newest = names::releases().next_back()?;
         let written = if is_git { git_ref(source) } else { block.body.literal("version") };
         if written.is_none()
             && block.body.attribute("version").is_some()
@@ -97,7 +97,7 @@ impl Call {
             ));
         }
         let version = names::releases().rfind(|known| *known <= actual)?;
-        let has_entry = version >= oldest && (entry == Entry::Root || version.0 >= 18);
+        let has_entry = entry == Entry::Root || version.0 >= 18;
         let requested = named.is_none().then(|| written.unwrap_or("any version").to_owned());
         has_entry.then(|| Self { entry, block: block.clone(), version, actual, requested, assumes })
     }

@@ -133,11 +133,10 @@ impl Survey<'_, '_> {
 
         self.add_module_fields(&mut draft.group, settings);
         self.note_traps(settings, &draft.group);
-        let is_sent =
-            !call.since(21, 0, 0) || call.since(21, 0, 3) || settings.collection.is_none();
+
         let default = (call.since(21, 0, 0) && matches!(draft.group.image, Image::Eks))
             .then(|| user_data::DEFAULT_AMI_TYPE.into());
-        let ami_type = settings.get("ami_type")?.or(default).filter(|_| is_sent);
+        let ami_type = settings.get("ami_type")?.or(default).filter(|_| settings.sends_ami_type());
         Ok(Some(ModelledGroup { draft, own_template, ami_type }))
     }
 

@@ -1,5 +1,6 @@
 //! Names that a release does not read: keys in a group's map, and the call's own arguments.
 
+use std::collections::BTreeSet;
 use willjoin_model::{Explanation, Fault, FaultKind, Remedy, Span, spelling};
 
 use super::call::Call;
@@ -228,14 +229,13 @@ impl Survey<'_, '_> {
             .flat_map(|source| source.expressions())
             .flat_map(keys_read)
             .collect();
+        let read_starts: BTreeSet<Span> =
+            modelled.read_keys.iter().map(|key| key.narrow(0..0)).collect();
         for UnreadKey { key, written, fault } in modelled.unread_keys.drain(..) {
             // `key = each.value.key` only passes the setting on.
             let is_read_by_user =
                 reads.iter().any(|(read, place)| *read == key && !place.overlaps(&written));
-            let starts_here = |read: &Span| {
-                read.same_file(&written) && read.range().start == written.range().start
-            };
-            if !is_read_by_user && !modelled.read_keys.iter().any(starts_here) {
+            if !is_read_by_user && !read_starts.contains(&written.narrow(0..0)) {
                 self.project.faults.push(fault);
             }
         }

@@ -11,10 +11,13 @@ mod keys;
 mod legacy;
 mod names;
 mod settings;
+mod traps;
 mod user_data;
 mod wiring;
 
 use std::collections::HashMap;
+
+use std::collections::HashSet;
 
 use willjoin_model::{GroupKind, ModuleUse, Span};
 
@@ -30,6 +33,7 @@ pub use cluster::output;
 pub struct Modelled {
     /// Each with its settings and the name of its cluster.
     groups: Vec<(ModelledGroup, settings::Settings, Value)>,
+    addresses: HashSet<String>,
     /// The calls of the root module.
     roots: Vec<(ModuleId, Call)>,
     unread_keys: Vec<keys::UnreadKey>,
@@ -46,7 +50,7 @@ struct ModelledGroup {
 
 impl Modelled {
     pub fn describes(&self, address: &str) -> bool {
-        self.groups.iter().any(|(modelled, ..)| modelled.draft.group.address == address)
+        self.addresses.contains(address)
     }
 }
 
@@ -57,8 +61,14 @@ impl Survey<'_, '_> {
         let Some(call) = Call::recognise(instance) else { return false };
         let (address, installed) = (instance.address.clone(), instance.source.is_ok());
         let source = call.block.body.literal("source").unwrap_or_default();
-        // A git address can hold a token.
-        let source = source.rsplit_once('@').map_or(source, |(_, after)| after).to_owned();
+        // A git address can hold a token or a key.
+        let source = source.rsplit_once('@').map_or(source, |(_, after)| after);
+        let source = source
+            .split_inclusive(['?', '&'])
+            .filter(|part| !part.starts_with("sshkey="))
+            .collect::<String>()
+            .trim_end_matches(['?', '&'])
+            .to_owned();
         let version = call.actual.to_string();
         let used = ModuleUse::new(
             self.project.path.clone(),
@@ -102,6 +112,7 @@ impl Survey<'_, '_> {
             if let Some(group) = group {
                 self.note_inputs(&settings, &group.draft.group);
                 addresses.push(group.draft.group.address.clone());
+                self.found.modelled.addresses.insert(group.draft.group.address.clone());
                 self.found.modelled.groups.push((group, settings, cluster.name.clone()));
             }
         }

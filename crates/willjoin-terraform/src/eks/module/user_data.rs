@@ -170,8 +170,7 @@ impl Script<'_> {
                 "give an empty string in place of null",
             ));
         }
-        let text = value.to_text()?;
-        Ok(value.span().map_or(text.clone(), |span| text.or_origin(&span)))
+        value.placed_text()
     }
 
     /// Until v20.8.3 only managed groups get the range that the user gave.
@@ -378,7 +377,7 @@ impl Script<'_> {
         } else if parts.is_empty() {
             return Ok(body);
         }
-        // The module keys the parts by their index as a string, so the tenth comes before the second.
+        // The module keys the parts by their index as a string, so 10 comes before 2.
         let mut numbered: Vec<(String, MimePart)> =
             (0..).map(|index: usize| index.to_string()).zip(parts).collect();
         numbered.sort_by(|a, b| a.0.cmp(&b.0));
