@@ -137,6 +137,7 @@ impl Options {
     }
 
     /// Says that Terraform gets no variables but those given here, so that a default is certain.
+    #[doc(hidden)]
     pub fn variables_are_final(&mut self, are_final: bool) -> &mut Self {
         self.terraform.variables_are_final = are_final;
         self

@@ -22,6 +22,7 @@ pub enum TextStyle {
 }
 
 /// Replaces the characters that could steer a terminal or reorder what it shows. Line ends and tabs stay.
+#[doc(hidden)]
 pub fn printable(text: &str) -> String {
     let steers = |c: char| {
         (c.is_control() && c != '\n' && c != '\t')

@@ -4,6 +4,8 @@
 pub const FILE_BYTES: usize = 16 << 20;
 /// Bytes in one evaluated, gunzipped or alias-expanded value.
 pub const VALUE_BYTES: usize = 16 << 20;
+/// What each element or piece of a value counts for, which bounds their number too.
+pub const ELEMENT_BYTES: usize = 32;
 /// Levels of nesting in a document or a value.
 pub const NESTING: usize = 64;
 /// Levels of module calls.

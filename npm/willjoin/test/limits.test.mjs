@@ -33,7 +33,9 @@ const aliasBomb = Array.from({ length: 40 }, (_, n) =>
 ).join("");
 const userData = (data) => ({ files: { data }, path: "data", status: 0 });
 const nodeClass = (rest) => ({
-  files: { "class.yaml": `apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec: { amiSelectorTerms: [{ alias: al2023@latest }] }\n${rest}` },
+  files: {
+    "class.yaml": `apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nspec: { amiSelectorTerms: [{ alias: al2023@latest }] }\n${rest}`,
+  },
   says: "1 node group",
   status: 0,
 });
@@ -61,8 +63,8 @@ const CASES = {
     files: { "main.tf": 'resource "aws_eks_node_group" "g" { count = 1e9 }' },
     says: "10000 instances",
   },
-  "a string that doubles": { files: chain(40, '"${§}${§}"'), mib: 1024, says: "16 MiB" },
-  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), mib: 1024, says: "16 MiB" },
+  "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },
+  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), says: "16 MiB" },
   "a gzip bomb as a file": { files: { data: gzipBomb }, path: "data", says: "16 MiB" },
   "a gzip bomb as user data": {
     files: {
@@ -90,12 +92,18 @@ const CASES = {
     ...userData('#!/bin/bash\nf() { f "$@" "$@"; }; f a\n'),
     says: "too much to follow",
   },
+  "a script that nests past its parser's limit": {
+    ...userData(`#!/bin/bash\n${"if a; then ".repeat(200)}b${"; fi".repeat(200)}\n`),
+    says: "too much to follow",
+  },
   "a script of very many variables": {
     ...userData(`#!/bin/bash\n${Array.from({ length: 19e3 }, (_, n) => `a${n}=\n`).join("")}`),
     says: "too large",
     status: 1,
   },
-  "a megabyte of objects on one line": nodeClass(`a: [${'{"a":"0123456789abcdef"},'.repeat(4e4)}]\n`),
+  "a megabyte of objects on one line": nodeClass(
+    `a: [${'{"a":"0123456789abcdef"},'.repeat(4e4)}]\n`,
+  ),
   "endless evaluation": { files: withUserData(loops), says: "steps" },
   // Terraform itself refuses it, so it is no limit of willjoin's.
   "a huge range": { files: withUserData('join("", range(1e15))'), says: "1024", status: 0 },

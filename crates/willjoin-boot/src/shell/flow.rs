@@ -160,7 +160,7 @@ impl<'a> Flow<'a> {
             || self.depth > DEEPEST
             || self.state.variables.count() > MOST_VALUES
         {
-            self.script.unread = Some("a script nests or repeats too much to follow".to_owned());
+            self.script.unread = Some(super::TOO_MUCH.to_owned());
             return;
         }
         self.depth += 1;

@@ -9,13 +9,14 @@ mod words;
 
 use std::rc::Rc;
 
-use shuck_parser::parser::Parser;
+use shuck_parser::parser::{ParseResult, Parser, ShellDialect, ShellProfile};
 use willjoin_model::{HOLE, Text, path};
 
 use state::Variables;
 
 /// User data holds 16 KB, so a script far past that is not worth following.
 const LONGEST_SCRIPT: usize = 256 << 10;
+const TOO_MUCH: &str = "a script nests or repeats too much to follow";
 
 #[derive(Default)]
 pub struct Script {
@@ -101,7 +102,9 @@ impl Script {
                 ..Self::default()
             });
         }
-        let parsed = Parser::new(body.shape()).parse();
+        let Some(parsed) = parse(body.shape()) else {
+            return Some(Self { unread: Some(TOO_MUCH.to_owned()), ..Self::default() });
+        };
         let mut script = flow::follow(body, &parsed.file.body, shebang);
         script.open_heredoc = open_heredoc(body);
         if parsed.is_err() && script.open_heredoc.is_none() {
@@ -116,6 +119,18 @@ impl Script {
         }
         Some(script)
     }
+}
+
+/// `None` past a limit of the parser's, which is no fault of the script's.
+fn parse(script: &str) -> Option<ParseResult> {
+    // It comes before the parser's bound on its stack, which differs from build to build.
+    const DEEPEST: usize = 32;
+    let bash = ShellProfile::native(ShellDialect::Bash);
+    let parsed = Parser::with_limits_and_profile(script, DEEPEST, LONGEST_SCRIPT, bash).parse();
+    let is_limit = |message: &str| {
+        ["too deep", "too long", "fuel exhausted"].iter().any(|words| message.contains(words))
+    };
+    (!parsed.diagnostics.iter().any(|it| is_limit(&it.message))).then_some(parsed)
 }
 
 /// A shell reads such a document to the end of the file, and only warns.

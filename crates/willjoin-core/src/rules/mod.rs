@@ -238,6 +238,7 @@ pub fn rule(id: &str) -> Option<&'static Rule> {
 }
 
 /// The rule that was probably meant by an id that no rule has.
+#[doc(hidden)]
 pub fn similar_rule(id: &str) -> Option<&'static Rule> {
     let nearest = spelling::nearest(id, RULES.iter().map(|rule| rule.id));
     nearest

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Fill, HOLE, Run, Text, origin_within};
-use crate::Span;
+use crate::{Span, limits};
 
 #[derive(Clone, Default)]
 pub struct TextBuilder {
@@ -22,8 +22,7 @@ impl TextBuilder {
     }
 
     pub fn weight(&self) -> usize {
-        const RUN_WEIGHT: usize = 8;
-        self.shape.len() + self.encoded_weight + self.runs.len() * RUN_WEIGHT
+        self.shape.len() + self.encoded_weight + self.runs.len() * limits::ELEMENT_BYTES
     }
 
     pub fn push_str(&mut self, text: &str) {

@@ -206,7 +206,7 @@ impl<'l, 'f> Evaluator<'l, 'f> {
 
     /// Pays for work that goes through the whole of each value.
     fn spend_on<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Result<()> {
-        const BYTES_PER_STEP: usize = 8;
+        const BYTES_PER_STEP: usize = 16;
         self.spend(values.into_iter().map(|value| value.measure().weight / BYTES_PER_STEP).sum())
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use unicode_segmentation::UnicodeSegmentation;
-use willjoin_model::{Hole, Text};
+use willjoin_model::{Hole, Text, limits};
 
 use super::args::{Args, Outcome, Stop, invalid, reserve};
 use crate::value::{Entries, Kind, Type, Value, unify_values};
@@ -86,7 +86,7 @@ pub fn concat(args: &Args<'_>) -> Outcome {
     let mut items = Vec::new();
     for index in 0..args.len() {
         items.extend_from_slice(args.sequence(index)?);
-        reserve(items.len())?;
+        reserve(items.len() * limits::ELEMENT_BYTES)?;
     }
     let types: Vec<Type> = (0..args.len()).map(|index| args.value(index).ty()).collect();
     let all_lists = types.iter().all(|ty| matches!(ty, Type::List(_)));

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use willjoin_model::limits;
+
 use super::args::{Args, Outcome, Stop, invalid, reserve};
 use crate::value::{Kind, Type, Value};
 
@@ -63,7 +65,8 @@ pub fn setproduct(args: &Args<'_>) -> Outcome {
     let mut row_weight = 0usize;
     for index in 0..args.len() {
         let (element, items) = args.list_of(index, Type::Any)?;
-        row_weight += 8 + args.value(index).measure().weight / items.len().max(1);
+        row_weight +=
+            limits::ELEMENT_BYTES + args.value(index).measure().weight / items.len().max(1);
         reserve(rows.len().saturating_mul(items.len()).saturating_mul(row_weight))?;
         let extend = |row: &Vec<Value>| {
             items

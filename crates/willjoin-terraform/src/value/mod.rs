@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use willjoin_model::{Fill, Hole, HoleKind, Span, Text};
+use willjoin_model::{Fill, Hole, HoleKind, Span, Text, limits};
 
 pub use convert::unify_values;
 pub use number::Number;
@@ -82,14 +82,13 @@ impl<T> Deref for Measured<T> {
 }
 
 fn measure<'a>(values: impl Iterator<Item = (usize, &'a Value)>) -> Measure {
-    const SLOT_WEIGHT: usize = 8;
     values.fold(Measure { depth: 1, ..Measure::default() }, |total, (key_weight, value)| {
         let inner = value.measure();
         Measure {
             weight: total
                 .weight
                 .saturating_add(inner.weight)
-                .saturating_add(key_weight + SLOT_WEIGHT),
+                .saturating_add(key_weight + limits::ELEMENT_BYTES),
             depth: total.depth.max(inner.depth + 1),
             has_holes: total.has_holes || inner.has_holes,
             has_secrets: total.has_secrets || inner.has_secrets,
