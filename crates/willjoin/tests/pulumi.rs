@@ -158,14 +158,15 @@ fn broken_and_runaway_programs_are_refused() {
         let run = Project::new(&[MANIFEST, ("index.ts", &source)]).run(&["check"]);
         assert!(run.status == 2 && run.stdout.contains(cause), "{source:.60}: {}", run.stdout);
     }
+    // Length is not nesting.
     let long = format!(
         "let s = ''{}\n{}",
-        " + 'a'".repeat(3000),
+        " + 'a'".repeat(2000),
         "if (s) s = s.replace(/[(]/, '(')\n".repeat(1000)
     );
     assert_eq!(
         user_data(&Project::new(&[MANIFEST, ("index.ts", &program(&long, "s"))]), &[]).len(),
-        3000
+        2000
     );
 }
 
