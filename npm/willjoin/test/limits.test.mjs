@@ -64,7 +64,8 @@ const CASES = {
     says: "10000 instances",
   },
   "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },
-  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), says: "16 MiB" },
+  // It uses about 230 MB, but the native cap also counts what the allocator only reserves.
+  "a list that doubles": { files: chain(40, "concat(§, §)", "[1]"), mib: 768, says: "16 MiB" },
   "a gzip bomb as a file": { files: { data: gzipBomb }, path: "data", says: "16 MiB" },
   "a gzip bomb as user data": {
     files: {
