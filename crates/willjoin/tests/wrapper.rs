@@ -37,12 +37,7 @@ fn files(provider: &Provider, folder: &str) -> Project {
 fn gates_what_would_be_applied(tool: &str) {
     let provider = Provider::new();
     let project = files(&provider, "infra");
-    // OpenTofu looks for providers under the name of its own registry.
-    let mirror = r#"for host in registry.terraform.io registry.opentofu.org; do
-        provider=hashicorp/aws/6.46.0; mkdir -p plugins/$host/$provider
-        ln -s "$REPOSITORY"/target/tools/plugins/registry.terraform.io/$provider/* plugins/$host/$provider
-    done"#;
-    let init = format!(r#"{mirror} && {tool} -chdir=infra init -plugin-dir="$PWD/plugins""#);
+    let init = format!(r#"{tool} -chdir=infra init -plugin-dir="$REPOSITORY/target/tools/mirror""#);
     project.shell(&init).expect(0, "");
     let run = |variables: &str, arguments: &str| {
         project.shell(&format!("{variables} willjoin run -- {tool} -chdir=infra {arguments}"))
@@ -124,7 +119,7 @@ fn as_a_hook_of_terragrunt() {
         project.write("unit/terragrunt.hcl", text);
     };
     let terragrunt = |arguments: &str| {
-        let setup = r#"cd unit; export TG_TF_PATH=terraform TG_NON_INTERACTIVE=true TF_CLI_ARGS_init=-plugin-dir="$REPOSITORY/target/tools/plugins""#;
+        let setup = r#"cd unit; export TG_TF_PATH=terraform TG_NON_INTERACTIVE=true TF_CLI_ARGS_init=-plugin-dir="$REPOSITORY/target/tools/mirror""#;
         project.shell(&format!("{setup}; terragrunt run -- {arguments} -auto-approve"))
     };
     unit("good.sh");

@@ -29,8 +29,31 @@ const SARIF_SCHEMA_PACKAGE: &str = "@microsoft/jest-sarif@1.0.0-beta.0";
 
 pub fn install_test_tools() -> Result<()> {
     let prefix = install("tools", TEST_TOOLS)?;
+    mirror_aws_provider(&prefix)?;
     install_sarif_schema(&prefix.join("sarif"))?;
     install_python_packages()
+}
+
+/// Terraform hashes a provider on every command, and this one has 1.3 GB. The mirror holds a script that starts it.
+fn mirror_aws_provider(prefix: &Path) -> Result<()> {
+    let installed = "plugins/registry.terraform.io/hashicorp/aws";
+    let folder = only_entry(&only_entry(&prefix.join(installed))?)?;
+    let version_and_platform = folder.strip_prefix(prefix.join(installed))?;
+    let quoted = only_entry(&folder)?.to_string_lossy().replace('\'', r"'\''");
+    for registry in ["registry.terraform.io", "registry.opentofu.org"] {
+        let mirror =
+            prefix.join("mirror").join(registry).join("hashicorp/aws").join(version_and_platform);
+        fs::create_dir_all(&mirror)?;
+        let script = mirror.join("terraform-provider-aws");
+        fs::write(&script, format!("#!/bin/sh\nexec '{quoted}' \"$@\"\n"))?;
+        output(Command::new("chmod").arg("+x").arg(script))?;
+    }
+    Ok(())
+}
+
+fn only_entry(folder: &Path) -> Result<PathBuf> {
+    let entry = fs::read_dir(folder)?.next();
+    Ok(entry.with_context(|| format!("{} is empty", folder.display()))??.path())
 }
 
 fn install_sarif_schema(folder: &Path) -> Result<()> {

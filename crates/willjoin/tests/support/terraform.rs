@@ -2,8 +2,7 @@
 
 use std::net::TcpListener;
 
-pub const INIT: &str =
-    r#"terraform init -plugin-dir="$REPOSITORY/target/tools/plugins" >/dev/null"#;
+pub const INIT: &str = r#"terraform init -plugin-dir="$REPOSITORY/target/tools/mirror" >/dev/null"#;
 
 /// The provider's only way out is this socket, and a plan of new resources has no use for it.
 pub struct Provider(TcpListener);
