@@ -37,7 +37,7 @@ fn files(provider: &Provider, folder: &str) -> Project {
 fn gates_what_would_be_applied(tool: &str) {
     let provider = Provider::new();
     let project = files(&provider, "infra");
-    let init = format!(r#"{tool} -chdir=infra init -plugin-dir="$REPOSITORY/target/tools/mirror""#);
+    let init = format!(r#"{tool} -chdir=infra init -plugin-dir="$PROVIDERS""#);
     project.shell(&init).expect(0, "");
     let run = |variables: &str, arguments: &str| {
         project.shell(&format!("{variables} willjoin run -- {tool} -chdir=infra {arguments}"))
@@ -119,7 +119,7 @@ fn as_a_hook_of_terragrunt() {
         project.write("unit/terragrunt.hcl", text);
     };
     let terragrunt = |arguments: &str| {
-        let setup = r#"cd unit; export TG_TF_PATH=terraform TG_NON_INTERACTIVE=true TF_CLI_ARGS_init=-plugin-dir="$REPOSITORY/target/tools/mirror""#;
+        let setup = r#"cd unit; export TG_TF_PATH=terraform TG_NON_INTERACTIVE=true TF_CLI_ARGS_init=-plugin-dir="$PROVIDERS""#;
         project.shell(&format!("{setup}; terragrunt run -- {arguments} -auto-approve"))
     };
     unit("good.sh");

@@ -36,22 +36,23 @@ pub fn install_test_tools() -> Result<()> {
 
 /// Terraform hashes a provider on every command, and this one has 1.3 GB. The mirror holds a script that starts it.
 fn mirror_aws_provider(prefix: &Path) -> Result<()> {
-    let installed = "plugins/registry.terraform.io/hashicorp/aws";
-    let folder = only_entry(&only_entry(&prefix.join(installed))?)?;
-    let version_and_platform = folder.strip_prefix(prefix.join(installed))?;
-    let quoted = only_entry(&folder)?.to_string_lossy().replace('\'', r"'\''");
+    let installed = prefix.join("plugins/registry.terraform.io/hashicorp/aws");
+    let folder = first_entry(&first_entry(&installed)?)?;
+    let version_and_platform = folder.strip_prefix(&installed)?;
+    let quoted = shlex::try_quote(&first_entry(&folder)?.to_string_lossy())?.into_owned();
+    // OpenTofu looks for providers under the name of its own registry.
     for registry in ["registry.terraform.io", "registry.opentofu.org"] {
         let mirror =
             prefix.join("mirror").join(registry).join("hashicorp/aws").join(version_and_platform);
         fs::create_dir_all(&mirror)?;
         let script = mirror.join("terraform-provider-aws");
-        fs::write(&script, format!("#!/bin/sh\nexec '{quoted}' \"$@\"\n"))?;
+        fs::write(&script, format!("#!/bin/sh\nexec {quoted} \"$@\"\n"))?;
         output(Command::new("chmod").arg("+x").arg(script))?;
     }
     Ok(())
 }
 
-fn only_entry(folder: &Path) -> Result<PathBuf> {
+fn first_entry(folder: &Path) -> Result<PathBuf> {
     let entry = fs::read_dir(folder)?.next();
     Ok(entry.with_context(|| format!("{} is empty", folder.display()))??.path())
 }

@@ -115,6 +115,7 @@ impl Project {
         command.args(["-c", line]).current_dir(self.path()).stdin(Stdio::null()).env_clear();
         command.env("PATH", format!("{}:{}:/usr/bin:/bin", own.display(), tools.display()));
         command.env("HOME", self.path()).env("TMPDIR", self.path()).env("REPOSITORY", repository());
+        command.env("PROVIDERS", repository().join("target/tools/mirror"));
         command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");
         command.env("REGAL_DISABLE_VERSION_CHECK", "1").env("NO_COLOR", "1");
         command

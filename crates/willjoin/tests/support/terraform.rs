@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-pub const INIT: &str = r#"terraform init -plugin-dir="$REPOSITORY/target/tools/mirror" >/dev/null"#;
+pub const INIT: &str = r#"terraform init -plugin-dir="$PROVIDERS" >/dev/null"#;
 
 /// The provider's only way out is this socket, and a plan of new resources has no use for it.
 pub struct Provider(TcpListener);
