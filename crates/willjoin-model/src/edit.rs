@@ -9,11 +9,22 @@ pub struct Remedy {
     pub edits: Vec<Edit>,
     /// No byte of any user data changes, and no other setting of a node group.
     pub leaves_nodes_alone: bool,
+    /// The new text is a name that only resembles the old one, so a person must confirm it.
+    pub is_guess: bool,
 }
 
 impl Remedy {
     pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
-        Self { title: title.into(), edits: edits.into_iter().collect(), leaves_nodes_alone: false }
+        Self {
+            title: title.into(),
+            edits: edits.into_iter().collect(),
+            leaves_nodes_alone: false,
+            is_guess: false,
+        }
+    }
+
+    pub fn guessed(self) -> Self {
+        Self { is_guess: true, ..self }
     }
 }
 

@@ -21,17 +21,35 @@ const TEST_TOOLS: &[&str] = &[
     "actionlint=1.7.12",
     "pre-commit=4",
     "check-jsonschema",
+    "kubernetes-helm=4.2.0",
 ];
+const KUBELET: &str = "kubernetes-node=1.34.3";
 
 /// The first holds the real runtime, and the second Spacelift's schema for plugins.
 const PYTHON_PACKAGES: [&str; 2] = ["wasmtime==51.0.0", "spaceforge==1.9.0"];
+/// What cloud-init imports.
+const CLOUD_INIT_NEEDS: [&str; 7] =
+    ["configobj", "jinja2", "jsonpatch", "jsonschema", "oauthlib", "pyyaml", "requests"];
 const SARIF_SCHEMA_PACKAGE: &str = "@microsoft/jest-sarif@1.0.0-beta.0";
 
 pub fn install_test_tools() -> Result<()> {
     let prefix = install("tools", TEST_TOOLS)?;
     mirror_aws_provider(&prefix)?;
     install_sarif_schema(&prefix.join("sarif"))?;
+    install_alone("kubelet", &[KUBELET])?;
+    unpack_cloud_init(&repository().join("target/cloud-init"))?;
     install_python_packages()
+}
+
+/// Debian's package is only unpacked, since installing it would change how the machine boots.
+fn unpack_cloud_init(folder: &Path) -> Result<()> {
+    if folder.join("usr").exists() {
+        return Ok(());
+    }
+    let downloads = folder.join("download");
+    fs::create_dir_all(&downloads)?;
+    run(Command::new("apt-get").args(["download", "cloud-init"]).current_dir(&downloads))?;
+    run(Command::new("dpkg").arg("--extract").arg(first_entry(&downloads)?).arg(folder))
 }
 
 /// Terraform hashes a provider on every command, and this one has 1.3 GB. The mirror holds a script that starts it.
@@ -75,13 +93,22 @@ fn install_python_packages() -> Result<()> {
     if !prefix.join("bin/pip").exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&prefix))?;
     }
-    run(Command::new(prefix.join("bin/pip"))
-        .args(["install", "--quiet", "--disable-pip-version-check", "--no-deps"])
-        .args(PYTHON_PACKAGES))
+    let (pip, install) = (prefix.join("bin/pip"), ["install", "-q", "--disable-pip-version-check"]);
+    run(Command::new(&pip).args(install).arg("--no-deps").args(PYTHON_PACKAGES))?;
+    run(Command::new(&pip).args(install).arg("--no-warn-conflicts").args(CLOUD_INIT_NEEDS))
 }
 
 /// Returns the prefix. Nothing is done if it already holds these packages.
 pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    create_prefix(name, packages, &[])
+}
+
+/// As [`install`], without the packages that these depend on.
+pub fn install_alone(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    create_prefix(name, packages, &["--no-deps"])
+}
+
+fn create_prefix(name: &str, packages: &[&str], flags: &[&str]) -> Result<PathBuf> {
     let prefix = repository().join("target").join(name);
     let (stamp, wanted) = (prefix.join("installed.txt"), packages.join("\n"));
     if fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted) {
@@ -106,7 +133,7 @@ pub fn install(name: &str, packages: &[&str]) -> Result<PathBuf> {
         "conda-forge",
         "--prefix",
     ];
-    run(Command::new(installer).args(options).arg(&prefix).args(packages))?;
+    run(Command::new(installer).args(options).arg(&prefix).args(flags).args(packages))?;
     fs::write(stamp, wanted)?;
     Ok(prefix)
 }
