@@ -16,6 +16,8 @@ pub struct Error {
     pub span: Option<Span>,
     /// `try` catches only what fails in its own argument, not in a local or a resource that it reads.
     pub catchable: bool,
+    /// It arose in a resource or a module that may not be created.
+    pub is_conditional: bool,
 }
 
 /// Messages never quote a value, which might be secret.
@@ -23,6 +25,8 @@ pub struct Error {
 pub enum ErrorKind {
     /// Terraform would refuse this too.
     Invalid(String),
+    /// The files at hand give no value, but Terraform may get one: from a generated file, or by a provider's schema.
+    Unresolved(String),
     /// Input that willjoin cannot read: a passed limit, or a broken file.
     Refused(String),
     NoFile {
@@ -53,11 +57,16 @@ pub struct Undefined {
 
 impl Error {
     pub fn new(kind: ErrorKind) -> Self {
-        Self { catchable: !matches!(kind, ErrorKind::Refused(_)), kind: Arc::new(kind), span: None }
+        let catchable = !matches!(kind, ErrorKind::Refused(_));
+        Self { kind: Arc::new(kind), span: None, catchable, is_conditional: false }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid(message.into()))
+    }
+
+    pub fn unresolved(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unresolved(message.into()))
     }
 
     pub fn refused(message: impl Into<String>) -> Self {
@@ -123,7 +132,9 @@ pub fn is_contents(path: &Text) -> bool {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &*self.kind {
-            ErrorKind::Invalid(message) | ErrorKind::Refused(message) => f.write_str(message),
+            ErrorKind::Invalid(message)
+            | ErrorKind::Unresolved(message)
+            | ErrorKind::Refused(message) => f.write_str(message),
             ErrorKind::NoFile { path, .. } if path.as_text().is_some_and(is_contents) => {
                 f.write_str("a file's contents stand where its path belongs")
             }
