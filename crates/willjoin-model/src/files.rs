@@ -32,6 +32,8 @@ pub enum FileError {
     NotFound,
     /// With the system's reason.
     Unreadable(String),
+    /// A pipe or a device, which was left unopened. Reading it could block, or take what another program is to read.
+    Stream,
 }
 
 impl fmt::Display for FileError {
@@ -39,6 +41,7 @@ impl fmt::Display for FileError {
         match self {
             Self::NotFound => f.write_str("no such file or folder"),
             Self::Unreadable(reason) => f.write_str(reason),
+            Self::Stream => f.write_str("it is a pipe or a device"),
         }
     }
 }
@@ -49,6 +52,11 @@ impl std::error::Error for FileError {}
 pub trait Files {
     /// The file's bytes. Reading may stop once there are more than `limit` of them.
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError>;
+
+    /// As [`read`](Self::read), but it also drains a pipe. It is called once, and only for a file that the user names.
+    fn read_stream(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
+        self.read(path, limit)
+    }
 
     /// The entries of a folder, in any order.
     fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError>;
