@@ -6,6 +6,7 @@ pub mod arguments;
 mod bootstrap;
 pub mod cloud_init;
 mod document;
+mod extents;
 mod fallible;
 pub mod kubelet;
 mod mime;
@@ -16,3 +17,4 @@ pub mod shell;
 pub mod tree;
 
 pub use document::{Boot, Document, Format};
+pub use extents::yaml_extents;

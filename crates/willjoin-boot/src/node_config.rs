@@ -133,7 +133,7 @@ pub(crate) fn find(text: &Text, multipart: Option<&Multipart>) -> Vec<NodeConfig
 
 impl NodeConfig {
     fn read(text: &Text) -> Self {
-        Self { text: text.clone(), documents: tree::parse_yaml(text) }
+        Self { text: text.clone(), documents: documents(text) }
     }
 
     pub fn root(&self) -> Option<&Node> {
@@ -149,6 +149,19 @@ impl NodeConfig {
         self.root().into_iter().for_each(|root| compare(root, DOCUMENT, "", &mut found));
         found
     }
+}
+
+/// nodeadm parses only the first document, so a fault in a later one is no fault.
+fn documents(text: &Text) -> Result<Vec<Node>, SyntaxError> {
+    // It takes text that starts with a brace for JSON, and does not fall back on YAML.
+    if tree::starts_as_json(text)
+        && let Some(error) = tree::json_error(text)
+    {
+        return Err(error);
+    }
+    let mut documents = tree::Documents::for_kubernetes(text);
+    let first = documents.next().transpose()?;
+    Ok(first.into_iter().chain(documents.map_while(Result::ok)).collect())
 }
 
 /// The value of a field once all parts are merged: the last one that is not empty.

@@ -20,6 +20,7 @@ pub mod spelling;
 mod text;
 mod version;
 pub mod wiring;
+pub mod yaml;
 
 pub use charset::Charset;
 pub use edit::{Edit, Remedy};

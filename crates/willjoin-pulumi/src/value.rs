@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use willjoin_boot::tree;
+use willjoin_model::yaml::Dialect;
 use willjoin_model::{Hole, HoleKind, Span, Text};
 
 use crate::stack::ResourceId;
@@ -83,10 +84,9 @@ impl Value {
     pub fn try_parse(text: &Text) -> Result<Self, tree::SyntaxError> {
         // Aliases can make a small text stand for a huge tree.
         let mut nodes_left = text.len() * 4 + 1000;
-        Ok(tree::parse_yaml(&with_whole_characters(text))?
-            .first()
-            .map(|node| Self::of_node(node, &mut nodes_left, 0))
-            .unwrap_or_default())
+        let text = with_whole_characters(text);
+        let first = tree::Documents::new(&text, Dialect::Lenient).next().transpose()?;
+        Ok(first.map(|node| Self::of_node(&node, &mut nodes_left, 0)).unwrap_or_default())
     }
 
     fn of_node(node: &tree::Node, nodes_left: &mut usize, depth: usize) -> Self {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
+use willjoin_model::yaml::{self, CORE_TAG, Dialect, Events, Kind, Style};
 use willjoin_model::{Span, Text, limits};
 
 use super::args::{Args, Outcome, Stop, invalid, reserve};
@@ -13,7 +13,8 @@ use crate::value::{Entries, Number, Value};
 
 /// A list or a map that is still being read. A map's keys and values alternate.
 struct Open {
-    anchor: usize,
+    anchor: Option<String>,
+    is_map: bool,
     nodes: Vec<Node>,
     weight: usize,
 }
@@ -25,47 +26,50 @@ struct Node {
 
 pub fn yamldecode(args: &Args<'_>) -> Outcome {
     let text = args.str(0)?;
-    let text = text.narrow(text.shape().trim_start_matches('\u{feff}'));
-    let offsets: Vec<usize> = text.shape().char_indices().map(|(at, _)| at).collect();
-    let offset = |characters: usize| offsets.get(characters).copied().unwrap_or(text.len());
     let (mut open, mut documents) = (Vec::<Open>::new(), Vec::new());
-    let mut anchors: HashMap<usize, Value> = HashMap::new();
-    for event in Parser::new_from_str(text.shape()) {
-        let Ok((event, place)) = event else { return invalid("the text is not YAML") };
-        let written = text.slice(offset(place.start.index())..offset(place.end.index()));
-        let (anchor, value) = match event {
-            Event::Scalar(content, style, anchor, tag) => {
-                (anchor, scalar(&written, &content, style, tag.as_deref())?)
+    let mut anchors: HashMap<String, Value> = HashMap::new();
+    for event in Events::new(text.shape(), Dialect::Go) {
+        let event = match event {
+            Ok(event) => event,
+            Err(error) if error.is_limit => return Err(Error::refused(error.message).into()),
+            Err(error) => return invalid(&format!("the text is not YAML: {}", error.message)),
+        };
+        let written = text.slice(event.written);
+        let (anchor, value) = match event.kind {
+            Kind::Scalar { content, style } => {
+                (event.anchor, scalar(&written, &content, style, event.tag.as_deref())?)
             }
-            Event::Alias(anchor) => match anchors.get(&anchor) {
-                Some(value) => (0, value.clone()),
-                None => return invalid("an alias refers to a value that holds it"),
+            Kind::Alias(name) => match anchors.get(&name) {
+                Some(value) => (None, value.clone()),
+                None => return invalid("an alias refers to no value that ends before it"),
             },
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == limits::NESTING => {
-                return Err(Error::too_deep().into());
-            }
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                open.push(Open { anchor, nodes: Vec::new(), weight: 0 });
+            Kind::Open { is_map, .. } => {
+                let own_tag = format!("{CORE_TAG}{}", if is_map { "map" } else { "seq" });
+                if event.tag.is_some_and(|tag| tag != own_tag) {
+                    return invalid("`yamldecode` takes no such tag on a map or a list");
+                }
+                if let Some(name) = &event.anchor {
+                    anchors.remove(name);
+                }
+                open.push(Open { anchor: event.anchor, is_map, nodes: Vec::new(), weight: 0 });
                 continue;
             }
-            Event::SequenceEnd | Event::MappingEnd => {
-                let Some(Open { anchor, nodes, .. }) = open.pop() else { continue };
-                let is_map = event == Event::MappingEnd;
-                (
-                    anchor,
-                    if is_map {
-                        mapping(nodes)?
-                    } else {
-                        Value::tuple(nodes.into_iter().map(|n| n.value).collect())
-                    },
-                )
+            Kind::Close => {
+                let Some(Open { anchor, is_map, nodes, .. }) = open.pop() else { continue };
+                if is_map {
+                    (anchor, mapping(nodes)?)
+                } else {
+                    (anchor, Value::tuple(nodes.into_iter().map(|node| node.value).collect()))
+                }
             }
-            _ => continue,
+            Kind::DocumentEnd => continue,
         };
         if value.measure().depth > limits::NESTING {
             return Err(Error::too_deep().into());
         }
-        anchors.insert(anchor, value.clone());
+        if let Some(name) = anchor {
+            anchors.insert(name, value.clone());
+        }
         let Some(parent) = open.last_mut() else {
             documents.push(value);
             continue;
@@ -102,12 +106,12 @@ fn mapping(nodes: Vec<Node>) -> Outcome {
     Ok(Value::object(entries))
 }
 
-fn scalar(written: &Text, content: &str, style: ScalarStyle, tag: Option<&Tag>) -> Outcome {
-    let string = || Value::from(written.realigned(content, style == ScalarStyle::DoubleQuoted));
+fn scalar(written: &Text, content: &str, style: Style, tag: Option<&str>) -> Outcome {
+    let string = || Value::from(yaml::traced(written, content, style));
     match tag {
-        Some(tag) if tag.is_yaml_core_schema() && tag.suffix == "str" => return Ok(string()),
+        Some(tag) if tag.strip_prefix(CORE_TAG) == Some("str") => return Ok(string()),
         Some(_) => return Err(Stop::Unknown),
-        None if style != ScalarStyle::Plain => return Ok(string()),
+        None if style != Style::Plain => return Ok(string()),
         None => {}
     }
     Ok(match content {

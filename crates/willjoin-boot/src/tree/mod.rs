@@ -1,0 +1,95 @@
+//! YAML and TOML as one tree, whose every key and string still knows where it was written.
+
+mod scalar;
+mod toml;
+mod yaml;
+
+use std::rc::Rc;
+
+use willjoin_model::Text;
+
+pub use scalar::integer;
+pub use toml::parse_toml;
+pub use yaml::{Documents, parse_yaml};
+pub(crate) use yaml::{json_error, starts_as_json};
+
+#[derive(Clone)]
+pub struct Node {
+    pub value: Value,
+    /// Its first token, or all of a scalar.
+    pub written: Text,
+}
+
+#[derive(Clone)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Number,
+    String(Text),
+    /// Unquoted text with a hole, which could turn out to be of any type.
+    Unknown(Text),
+    List(Rc<[Node]>),
+    /// In the order written, repeats included.
+    Map(Rc<[(Text, Node)]>),
+}
+
+pub struct SyntaxError {
+    pub message: String,
+    pub line: Text,
+    /// The text is past one of willjoin's limits, and may well be valid.
+    pub is_limit: bool,
+}
+
+impl Node {
+    pub fn entries(&self) -> &[(Text, Node)] {
+        if let Value::Map(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        if let Value::List(items) = &self.value { items } else { &[] }
+    }
+
+    /// The last entry with this key, since that is the one that counts.
+    pub fn entry(&self, key: &str) -> Option<&(Text, Node)> {
+        self.entries().iter().rfind(|(name, _)| name.shape() == key)
+    }
+
+    /// What lies at a dotted path, unless it is null.
+    pub fn get(&self, path: &str) -> Option<&Node> {
+        let found = path.split('.').try_fold(self, |node, key| Some(&node.entry(key)?.1));
+        found.filter(|node| !matches!(node.value, Value::Null))
+    }
+
+    /// Whether a hole lies at the path or on the way to it.
+    pub fn may_hide(&self, path: &str) -> bool {
+        let (key, rest) = path.split_once('.').unwrap_or((path, ""));
+        matches!(self.value, Value::Unknown(_))
+            || self.entries().iter().any(|(name, node)| {
+                name.known().is_none() || (name.shape() == key && node.may_hide(rest))
+            })
+    }
+
+    /// The text of any scalar but null.
+    pub fn text(&self) -> Option<&Text> {
+        match &self.value {
+            Value::String(text) | Value::Unknown(text) => Some(text),
+            Value::Bool(_) | Value::Number => Some(&self.written),
+            _ => None,
+        }
+    }
+
+    pub fn text_at(&self, path: &str) -> Option<&Text> {
+        self.get(path)?.text()
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self.value {
+            Value::Null => "empty",
+            Value::Bool(_) => "a boolean",
+            Value::Number => "a number",
+            Value::String(_) | Value::Unknown(_) => "a string",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a map",
+        }
+    }
+}
