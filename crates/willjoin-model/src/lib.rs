@@ -15,6 +15,7 @@ mod lines;
 mod node_group;
 pub mod path;
 mod project;
+pub mod sensitive_attributes;
 mod source;
 pub mod spelling;
 mod text;

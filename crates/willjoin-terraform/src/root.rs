@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use willjoin_model::{Remark, path};
+use willjoin_model::{Remark, Span, path};
 
+use crate::config::secrets::written_secrets;
 use crate::config::variables::{self, RootValues, VariableArgument};
 use crate::config::{Loader, Manifest, Module};
 use crate::eval::{Evaluator, Hooks, Inputs};
@@ -27,6 +28,7 @@ pub struct RootModule {
     module: Arc<Module>,
     values: RootValues,
     manifest: Manifest,
+    secrets: Vec<Span>,
     workspace: String,
     readable: Vec<String>,
     plan: Option<Arc<Plan>>,
@@ -54,9 +56,12 @@ impl RootModule {
             .clone()
             .or_else(|| from_environment("TF_WORKSPACE"))
             .or_else(selected);
+        let values = variables::collect(loader, &module, settings).map_err(|error| vec![error])?;
+        let manifest = Manifest::load(loader, &data_folder).map_err(|error| vec![error])?;
         Ok(Self {
-            values: variables::collect(loader, &module, settings).map_err(|error| vec![error])?,
-            manifest: Manifest::load(loader, &data_folder).map_err(|error| vec![error])?,
+            secrets: written_secrets(loader, &module, &values, &manifest),
+            values,
+            manifest,
             workspace: workspace
                 .filter(|name| !name.is_empty())
                 .unwrap_or_else(|| "default".to_owned()),
@@ -78,6 +83,7 @@ impl RootModule {
             module: plan.module.clone(),
             values,
             manifest,
+            secrets: Vec::new(),
             workspace,
             readable,
             plan: Some(plan),
@@ -119,6 +125,7 @@ impl RootModule {
         let inputs = Inputs {
             root: self.module.clone(),
             variables: self.values.given.clone(),
+            overridden: self.values.overridden(&self.module),
             withheld,
             manifest: self.manifest.clone(),
             workspace: self.workspace.clone(),
@@ -126,6 +133,8 @@ impl RootModule {
             plan: self.plan.clone(),
             hooks,
         };
-        Evaluator::new(loader, inputs)
+        let mut evaluator = Evaluator::new(loader, inputs);
+        evaluator.secrets.extend(self.secrets.iter().cloned());
+        evaluator
     }
 }

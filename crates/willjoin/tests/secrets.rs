@@ -4,10 +4,12 @@
 
 mod support;
 
+use std::collections::BTreeSet;
 use std::io::Read;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
+use serde_json::Value as Json;
 use support::Project;
 use support::terraform::{INIT, Provider, node_group};
 
@@ -151,4 +153,155 @@ module "eks" {{
     project.write(SECRET, [0xff]);
     project.run(&["check", "--format=json"]).expect(0, "ref=v20.0.0");
     assert_hidden(&project, ".");
+}
+
+/// Both safe and unsafe fixes edit it, so a diff shows the lines around it.
+const FAULTY: &str = r##""#!/bin/bash -e\nyum -y install jq\n/etc/eks/bootstrap.sh demo\n""##;
+const SENSITIVE: &str = "variable \"token\" { sensitive = true }\n";
+const PLAIN: &str = "variable \"token\" {}\n";
+
+/// The first file is given a faulty script on the line after its own text, which the diff must show.
+#[track_caller]
+fn assert_hidden_beside_a_fix(files: &[(&str, &str)], flags: &str) {
+    let project = Project::new(files);
+    let (path, text) = files[0];
+    let script = match path.ends_with(".tfvars") {
+        true => format!("script = {FAULTY}"),
+        false => format!("variable \"script\" {{ default = {FAULTY} }}"),
+    };
+    project.write(path, format!("{text}\n{script}\n"));
+    let declaration = if path.ends_with(".tfvars") { "variable \"script\" {}\n" } else { "" };
+    project.write("nodes.tf", node_group("var.script") + declaration);
+    let diff = project.shell(&format!("willjoin check --diff --unsafe-fixes {flags}")).text();
+    let stars = "*".repeat(SECRET.len());
+    assert!(diff.contains(&stars) && !holds_secret(diff.as_bytes(), 0), "{files:?}\n{diff}");
+}
+
+#[test]
+fn a_value_that_another_overrides() {
+    let first = format!("token = {SECRET:?}");
+    let first = ("terraform.tfvars", &*first);
+    let later = ("z.auto.tfvars", "token = \"later\"");
+    assert_hidden_beside_a_fix(&[first, later, ("main.tf", SENSITIVE)], "");
+    assert_hidden_beside_a_fix(&[first, ("main.tf", SENSITIVE)], "--var token=later");
+
+    let default = format!("variable \"token\" {{\n  sensitive = true\n  default = {SECRET:?}\n}}");
+    assert_hidden_beside_a_fix(&[("main.tf", &default), later], "");
+    let replaced = "variable \"token\" { default = \"later\" }";
+    assert_hidden_beside_a_fix(&[("main.tf", &default), ("override.tf", replaced)], "");
+
+    // Only the module that it goes to says that it is sensitive.
+    for argument in ["var.token", "substr(var.token, 0, 4)"] {
+        let call = format!("{PLAIN}module \"m\" {{\nsource = \"./m\"\ntoken = {argument}\n}}");
+        assert_hidden_beside_a_fix(&[first, later, ("main.tf", &call), ("m/m.tf", SENSITIVE)], "");
+    }
+}
+
+#[test]
+fn an_argument_that_is_never_evaluated() {
+    let call = |rest: &str| format!("module \"m\" {{\n  source = \"./m\"\n{rest}\n}}");
+    let passes_on = format!("{PLAIN}module \"n\" {{\nsource = \"../n\"\ntoken = var.token\n}}");
+    for main in [
+        call(&format!("count = 0\ntoken = {SECRET:?}")),
+        call(&format!("token = true ? \"other\" : {SECRET:?}")),
+        call("count = 0\ntoken = \"a${local.t}\"") + &format!("\nlocals {{ t = {SECRET:?} }}"),
+    ] {
+        assert_hidden_beside_a_fix(&[("main.tf", &main), ("m/m.tf", SENSITIVE)], "");
+        let through = [("main.tf", &*main), ("m/m.tf", &passes_on), ("n/n.tf", SENSITIVE)];
+        assert_hidden_beside_a_fix(&through, "");
+    }
+}
+
+#[test]
+fn a_literal_in_an_attribute_that_its_provider_marks() {
+    for block in [
+        "resource \"aws_secretsmanager_secret_version\" \"s\" { secret_string = jsonencode({ a = § }) }",
+        "resource \"aws_mq_broker\" \"b\" {\nuser { password = § }\n}",
+        "resource \"tls_self_signed_cert\" \"c\" { private_key_pem = § }",
+        "provider \"aws\" { secret_key = § }",
+        "output \"o\" {\nsensitive = true\nvalue = §\n}",
+    ] {
+        assert_hidden_beside_a_fix(&[("main.tf", &block.replace('§', &format!("{SECRET:?}")))], "");
+    }
+}
+
+#[test]
+fn an_attribute_that_its_provider_marks_is_hidden_where_it_is_read() {
+    let resources = format!(
+        r#"locals {{ password = {SECRET:?} }}
+resource "aws_secretsmanager_secret_version" "s" {{ secret_string = local.password }}
+resource "aws_ssm_parameter" "p" {{
+  name  = "/shown"
+  value = local.password
+}}
+resource "aws_mq_broker" "b" {{
+  user {{ password = local.password }}
+}}
+"#
+    );
+    let in_json = format!(
+        r#"{{"resource": {{"aws_mq_broker": {{"j": {{"user": [{{"password": "{SECRET}"}}]}}}}}}}}"#
+    );
+    let reads = r#"join(" ", [
+  aws_secretsmanager_secret_version.s.secret_string, lookup(aws_ssm_parameter.p, "value"),
+  aws_mq_broker.b.user[0].password, aws_mq_broker.j.user[0].password, aws_ssm_parameter.p.name])"#;
+    let main = resources + &with_secret(&format!("({reads})"), "\"#!/bin/sh\\n${local.secret}\"");
+    let project = Project::new(&[("main.tf", &main), ("broker.tf.json", &in_json)]);
+    project.run(&["render"]).expect(0, "«sensitive» «sensitive» «sensitive» «sensitive» /shown");
+    assert_hidden(&project, ".");
+}
+
+#[test]
+fn a_literal_in_a_pulumi_input_that_the_provider_marks() {
+    let program = format!(
+        r##"import * as aws from "@pulumi/aws";
+new aws.secretsmanager.SecretVersion("s", {{ secretId: "shown", secretString: "{SECRET}" }});
+new aws.mq.Broker("b", {{ users: [{{ password: "{SECRET}" }}] }});
+new aws.rds.Instance("d", {{ password: `{SECRET}` }});
+const userData = Buffer.from({FAULTY}).toString("base64");
+const template = new aws.ec2.LaunchTemplate("nodes", {{ imageId: "ami-1", userData }});
+new aws.eks.NodeGroup("nodes", {{ launchTemplate: {{ id: template.id }} }});"##
+    );
+    let project = Project::new(&[("Pulumi.yaml", "runtime: nodejs"), ("index.ts", &program)]);
+    let diff = project.run(&["check", "--diff", "--unsafe-fixes"]).text();
+    assert!(diff.contains("secretId: \"shown\"") && !diff.contains(SECRET), "{diff}");
+}
+
+/// Adds the path of each sensitive attribute in a block of a provider's schema.
+fn add_sensitive_paths(block: &Json, path: &str, found: &mut BTreeSet<String>) {
+    for (name, attribute) in block["attributes"].as_object().into_iter().flatten() {
+        let path = format!("{path}.{name}");
+        if attribute["sensitive"] == true || attribute["write_only"] == true {
+            found.insert(path);
+        } else {
+            add_sensitive_paths(&attribute["nested_type"], &path, found);
+        }
+    }
+    for (name, nested) in block["block_types"].as_object().into_iter().flatten() {
+        add_sensitive_paths(&nested["block"], &format!("{path}.{name}"), found);
+    }
+}
+
+#[test]
+fn the_table_of_sensitive_attributes_is_that_of_the_real_provider() {
+    let project = Project::new(&[("main.tf", &Provider::new().block())]);
+    let schemas = project.shell(&format!("{INIT} && terraform providers schema -json")).json();
+    let provider = &schemas["provider_schemas"]["registry.terraform.io/hashicorp/aws"];
+    let mut paths = BTreeSet::new();
+    for (prefix, section) in [
+        ("", "resource_schemas"),
+        ("data.", "data_source_schemas"),
+        ("ephemeral.", "ephemeral_resource_schemas"),
+    ] {
+        for (kind, schema) in provider[section].as_object().unwrap() {
+            add_sensitive_paths(&schema["block"], &format!("{prefix}{kind}"), &mut paths);
+        }
+    }
+    let wanted: String = paths.into_iter().map(|path| path + "\n").collect();
+    let table = "crates/willjoin-model/src/sensitive_attributes/aws.txt";
+    if std::fs::read_to_string(support::repository().join(table)).unwrap() != wanted {
+        let written = concat!(env!("CARGO_TARGET_TMPDIR"), "/aws.txt");
+        std::fs::write(written, wanted).unwrap();
+        panic!("the provider marks other attributes: copy {written} to {table}");
+    }
 }

@@ -131,6 +131,12 @@ impl<'a> Loader<'a> {
         module
     }
 
+    /// A module that may play no part in the project, and so does not count as used.
+    pub(crate) fn peek_module(&self, folder: &str) -> Option<Arc<Module>> {
+        self.files.kind(folder)?;
+        self.cache.modules.get(folder, || self.load_module(folder)).0.ok()
+    }
+
     /// The names of the files in a folder, sorted.
     pub(crate) fn file_names(&self, folder: &str) -> Result<Vec<String>, Remark> {
         let entries = self.files.list(folder).map_err(|error| {

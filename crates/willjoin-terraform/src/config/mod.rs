@@ -3,6 +3,7 @@
 mod loader;
 mod manifest;
 mod module;
+pub mod secrets;
 pub mod variables;
 
 pub use loader::{Cache, Loader};

@@ -19,6 +19,8 @@ pub struct Module {
     pub(crate) addresses: BTreeMap<String, String>,
     pub(crate) calls: BTreeMap<String, Arc<Block>>,
     pub(crate) shell_expansions: Vec<Text>,
+    /// Blocks that are never evaluated, and can hold secrets: providers, and what an override file replaces.
+    unevaluated: Vec<Arc<Block>>,
 }
 
 impl Module {
@@ -31,6 +33,12 @@ impl Module {
         self.calls
             .values()
             .filter_map(|call| local_source(&self.folder, call.body.literal("source")?))
+    }
+
+    /// Every block but `locals`. One that is overridden comes in each of its forms.
+    pub(crate) fn blocks_as_written(&self) -> impl Iterator<Item = &Arc<Block>> {
+        let declared = [&self.variables, &self.outputs, &self.resources, &self.calls];
+        declared.into_iter().flat_map(BTreeMap::values).chain(&self.unevaluated)
     }
 
     pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expr> {
@@ -75,11 +83,18 @@ impl Module {
                     ));
                     continue;
                 }
+                ("provider", _) => {
+                    self.unevaluated.push(block);
+                    continue;
+                }
                 _ => continue,
             };
             match (declared.get_mut(&name), overrides) {
                 (None, false) => drop(declared.insert(name, block)),
-                (Some(base), true) => override_body(&mut Arc::make_mut(base).body, &block.body),
+                (Some(base), true) => {
+                    self.unevaluated.push(base.clone());
+                    override_body(&mut Arc::make_mut(base).body, &block.body);
+                }
                 (Some(_), false) => errors.push(Remark::new(
                     format!("{} `{name}` is declared twice", block.kind),
                     block.header.clone(),
@@ -134,7 +149,7 @@ pub(crate) fn configuration_files(names: &[String], tofu: bool) -> Vec<(&str, bo
     for name in names {
         let Some((stem, is_tofu)) = split_name(name) else { continue };
         let twin = format!("{stem}.tofu{}", if name.ends_with(".json") { ".json" } else { "" });
-        if if is_tofu { tofu } else { !tofu || !names.contains(&twin) } {
+        if if is_tofu { tofu } else { !tofu || names.binary_search(&twin).is_err() } {
             chosen.push((name.as_str(), stem == "override" || stem.ends_with("_override")));
         }
     }

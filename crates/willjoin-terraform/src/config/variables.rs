@@ -20,10 +20,29 @@ pub enum VariableArgument {
 #[derive(Default)]
 pub struct RootValues {
     pub given: BTreeMap<String, Arc<Attribute>>,
+    /// Values that a later one overrides, and those in nearby tfvars files that are not loaded.
+    pub unused: BTreeMap<String, Vec<Arc<Attribute>>>,
     /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
     pub set_elsewhere: BTreeMap<String, String>,
     /// Files that git-crypt has not unlocked.
     pub encrypted: Vec<String>,
+}
+
+impl RootValues {
+    /// By the place of each variable's value, the values that it does not take: its default among them.
+    pub fn overridden(&self, module: &Module) -> BTreeMap<Span, Vec<Arc<Attribute>>> {
+        let mut overridden = BTreeMap::new();
+        for (name, declaration) in &module.variables {
+            let mut values: Vec<_> = declaration.body.attribute("default").into_iter().collect();
+            values.extend(self.given.get(name));
+            let Some(taken) = values.pop() else { continue };
+            values.extend(self.unused.get(name).into_iter().flatten());
+            if !values.is_empty() {
+                overridden.insert(taken.value.span.clone(), values.into_iter().cloned().collect());
+            }
+        }
+        overridden
+    }
 }
 
 /// Folders that commonly hold one tfvars file for each environment are this far below a project.
@@ -55,6 +74,12 @@ pub fn collect(
     });
 
     let (mut given, mut loaded, mut encrypted) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+    let mut unused: BTreeMap<String, Vec<Arc<Attribute>>> = BTreeMap::new();
+    let mut give = |attribute: Arc<Attribute>| {
+        if let Some(earlier) = given.insert(attribute.name.clone(), attribute) {
+            unused.entry(earlier.name.clone()).or_default().push(earlier);
+        }
+    };
     for argument in environment.chain(files).chain(settings.variables.iter().cloned()) {
         match argument {
             VariableArgument::File(file)
@@ -65,16 +90,13 @@ pub fn collect(
             VariableArgument::File(file) => {
                 let file = path::clean(&file);
                 let body = loader.body(&file, syntax::json::parse_variables)?.tree;
-                given.extend(
-                    body.attributes
-                        .into_iter()
-                        .map(|attribute| (attribute.name.clone(), attribute)),
-                );
+                body.attributes.into_iter().for_each(&mut give);
                 loaded.insert(file);
             }
             VariableArgument::Value { name, value } => {
-                given
-                    .extend(from_string(module, &name, &value)?.map(|attribute| (name, attribute)));
+                if let Some(attribute) = from_string(module, &name, &value)? {
+                    give(attribute);
+                }
             }
         }
     }
@@ -93,6 +115,7 @@ pub fn collect(
             {
                 set_elsewhere.entry(attribute.name.clone()).or_insert_with(|| file.clone());
             }
+            unused.entry(attribute.name.clone()).or_default().push(attribute);
         }
     }
     for (name, file) in module
@@ -103,7 +126,7 @@ pub fn collect(
     {
         set_elsewhere.insert(name.clone(), file.clone());
     }
-    Ok(RootValues { given, set_elsewhere, encrypted })
+    Ok(RootValues { given, unused, set_elsewhere, encrypted })
 }
 
 fn find_variable_files(loader: &Loader<'_>, folder: &str, depth: usize, found: &mut Vec<String>) {

@@ -17,6 +17,8 @@ pub struct BlockInstance {
     pub resource: String,
     /// `aws_vpc` or `data.aws_ami`. Empty for a nested block.
     pub kind: String,
+    /// The kind of its resource, and the names of the blocks that lead to it: `aws_mq_broker.user`.
+    pub(super) schema_path: String,
     pub block: Arc<Block>,
     pub(super) scope: Scope,
     pub module: ModuleId,
@@ -70,6 +72,12 @@ impl Evaluator<'_, '_> {
 
     /// What a reference gives: the configured value, or else a hole for the provider's.
     pub(super) fn block_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
+        let value = self.unmarked_attribute(id, name)?;
+        let path = format!("{}.{name}", self.block(id).schema_path);
+        Ok(self.with_provider_marks(value, &path))
+    }
+
+    fn unmarked_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
         let configured = self.configured(id, name)?;
         if !configured.is_null() {
             return Ok(configured);
@@ -125,6 +133,7 @@ impl Evaluator<'_, '_> {
                     let handle = this.add_block(BlockInstance {
                         address,
                         kind: String::new(),
+                        schema_path: format!("{}.{name}", outer.schema_path),
                         block: body.clone(),
                         scope,
                         ..outer.clone()

@@ -65,9 +65,10 @@ impl Evaluator<'_, '_> {
         let (result, stopped) = match functions::call(name, &values).transpose()? {
             Some(Applied { value, stopped }) => (value, stopped),
             None => {
+                let shown = if self.in_sensitive_template { "«sensitive»" } else { name };
                 let value = self
                     .call_on_files(name, &values, scope)
-                    .unwrap_or_else(|| Ok(unsupported(name)))?;
+                    .unwrap_or_else(|| Ok(unsupported(shown)))?;
                 let is_one_hole =
                     value.as_text().is_some_and(|text| text.shape().chars().eq([HOLE]));
                 (value, is_one_hole)

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{Hole, HoleKind, limits, path};
+use willjoin_model::{Hole, HoleKind, limits};
 
 use super::blocks::BlockInstance;
 use super::names::undeclared;
 use super::{Evaluator, Namespace, Scope};
-use crate::config::{Module, child_key, local_source};
+use crate::config::{Module, child_key};
 use crate::error::{Error, Result};
 use crate::syntax::Block;
 use crate::value::{Entries, Handle, Kind, ModuleId, Type, Value};
@@ -107,6 +107,7 @@ impl Evaluator<'_, '_> {
                     Ok(this.add_block(BlockInstance {
                         address,
                         resource,
+                        schema_path: kind.clone(),
                         kind,
                         block,
                         scope,
@@ -162,28 +163,12 @@ impl Evaluator<'_, '_> {
         key: &str,
         call: &Block,
     ) -> Result<(Source, Option<String>)> {
-        let written = call.body.literal("source");
-        let installed = self
-            .inputs
-            .manifest
-            .get(key)
-            .filter(|installed| installed.answers(written, call.body.literal("version")));
         let caller = self.source(parent)?;
-        let (folder, version) =
-            match (written.and_then(|source| local_source(&caller.folder, source)), installed) {
-                (Some(folder), _) => (folder, None),
-                (None, Some(installed)) => (
-                    path::join(&self.inputs.root.folder, &installed.dir.replace('\\', "/")),
-                    installed.version.clone(),
-                ),
-                (None, None) => {
-                    return Ok((
-                        Err("is not installed; `terraform init` or `terraform get` fetches it"
-                            .to_owned()),
-                        None,
-                    ));
-                }
-            };
+        let place = self.inputs.manifest.locate(key, call, &caller, &self.inputs.root);
+        let Some((folder, version)) = place else {
+            let clause = "is not installed; `terraform init` or `terraform get` fetches it";
+            return Ok((Err(clause.to_owned()), None));
+        };
         if self.loader.files.kind(&folder).is_none() {
             let why =
                 if self.loader.may_lack(&folder) { "was not given" } else { "does not exist" };

@@ -11,10 +11,11 @@ mod instances;
 mod names;
 mod operators;
 mod providers;
+mod secrets;
 mod template;
 mod traversal;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -44,6 +45,8 @@ pub struct Hooks {
 pub struct Inputs {
     pub root: Arc<Module>,
     pub variables: BTreeMap<String, Arc<Attribute>>,
+    /// By the place of a variable's value, the values that it does not take.
+    pub overridden: BTreeMap<Span, Vec<Arc<Attribute>>>,
     /// Variables to treat as unknown, whatever their default.
     pub withheld: Vec<String>,
     pub manifest: Manifest,
@@ -110,8 +113,10 @@ pub struct Evaluator<'l, 'f> {
     depth: usize,
     /// Counts operations on holes that could fail once the hole is filled, for `try` and `can`.
     doubts: usize,
+    /// The template that is being rendered is sensitive, so no hole may take its name from it.
+    in_sensitive_template: bool,
     /// Where sensitive values are written.
-    pub secrets: Vec<Span>,
+    pub secrets: BTreeSet<Span>,
     pub flows: Vec<Flow>,
     /// The path of each file that a function has asked for, with the call.
     pub files_read: Vec<(String, Span)>,
@@ -132,7 +137,8 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             steps: 0,
             depth: 0,
             doubts: 0,
-            secrets: Vec::new(),
+            in_sensitive_template: false,
+            secrets: BTreeSet::new(),
             flows: Vec::new(),
             files_read: Vec::new(),
             errors: Vec::new(),
@@ -172,7 +178,9 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             None => drop(self.memo.insert(key.clone(), None)),
         }
         let doubts = self.doubts;
+        let in_sensitive_template = std::mem::take(&mut self.in_sensitive_template);
         let result = self.nested(work).map_err(Error::uncatchable);
+        self.in_sensitive_template = in_sensitive_template;
         self.doubts = doubts;
         self.memo.insert(key, Some(result.clone()));
         result
@@ -208,17 +216,5 @@ impl<'l, 'f> Evaluator<'l, 'f> {
     fn spend_on<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>) -> Result<()> {
         const BYTES_PER_STEP: usize = 16;
         self.spend(values.into_iter().map(|value| value.measure().weight / BYTES_PER_STEP).sum())
-    }
-
-    /// Notes where a sensitive value is written, so that no snippet shows it.
-    fn conceal(&mut self, value: &Value) {
-        if let Some(text) = value.as_text() {
-            text.visit_pieces(&mut |piece| {
-                self.secrets.extend(piece.origin.filter(|_| piece.is_known()).cloned())
-            });
-        } else if value.is_known() {
-            self.secrets.extend(value.site.as_ref().map(|site| site.value.clone()));
-        }
-        value.children().for_each(|child| self.conceal(child));
     }
 }

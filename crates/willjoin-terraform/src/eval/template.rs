@@ -1,12 +1,13 @@
 //! String templates, in a configuration and in template files.
 
-use willjoin_model::{Text, TextBuilder, limits};
+use willjoin_model::{Span, Text, TextBuilder, limits};
 
+use super::secrets::Pieces;
 use super::{Evaluator, Scope};
 use crate::error::{Error, ErrorKind, Result, Undefined};
 use crate::syntax::references::references;
 use crate::syntax::{self, Expr, ExprKind, Parsed, Part, Source, SyntaxError};
-use crate::value::{Kind, Type, Value};
+use crate::value::{Entries, Kind, Type, Value};
 
 impl Evaluator<'_, '_> {
     pub(super) fn template(
@@ -79,8 +80,26 @@ impl Evaluator<'_, '_> {
             return Ok(text.into());
         };
         self.spend(text.len())?;
-        let parsed = syntax::parse_template(Source { text: &text, fallback: &fallback })
-            .map_err(broken_template)?;
+        if !text.is_sensitive() {
+            return self.parse_and_render(&text, &fallback, template, variables);
+        }
+        self.conceal_text(&text, Pieces::Marked);
+        let outer = std::mem::replace(&mut self.in_sensitive_template, true);
+        let rendered = self.parse_and_render(&text, &fallback, template, variables);
+        self.in_sensitive_template = outer;
+        // Strings keep their marks piece by piece, but the numbers and keys in a template do not.
+        let is_all_secret = text.pieces().all(|piece| piece.sensitive);
+        Ok(rendered.map_err(without_quotations)?.sensitive_if(is_all_secret))
+    }
+
+    fn parse_and_render(
+        &mut self,
+        text: &Text,
+        fallback: &Span,
+        template: &Value,
+        variables: &Value,
+    ) -> Result<Value> {
+        let parsed = syntax::parse_template(Source { text, fallback }).map_err(broken_template)?;
         self.render(&parsed, template, variables)
     }
 
@@ -123,10 +142,13 @@ impl Evaluator<'_, '_> {
             }
         }
         if !names.is_empty() || !parsed.shell_expansions.is_empty() {
+            let shown = |key: &String| {
+                Text::new(key).with_sensitivity(variables.is_sensitive()).to_string()
+            };
             return Err(Error::new(ErrorKind::Undefined(Undefined {
                 names,
                 shell_expansions: parsed.shell_expansions.clone(),
-                given: Some(given.into_iter().flat_map(|given| given.keys().cloned()).collect()),
+                given: Some(given.into_iter().flat_map(Entries::keys).map(shown).collect()),
                 template: Some(template.clone()),
             })));
         }
@@ -142,6 +164,20 @@ impl Evaluator<'_, '_> {
 
 pub(super) fn broken_template(error: SyntaxError) -> Error {
     Error::new(ErrorKind::BrokenTemplate(error.message)).at(&error.span)
+}
+
+/// For an error in a sensitive template, since a message can name an attribute or a function in it.
+fn without_quotations(error: Error) -> Error {
+    let kind = match &*error.kind {
+        ErrorKind::Invalid(_) => {
+            ErrorKind::Invalid("an expression in a sensitive template is not valid".to_owned())
+        }
+        ErrorKind::BrokenTemplate(_) => {
+            ErrorKind::BrokenTemplate("its text is sensitive, so the cause is not shown".to_owned())
+        }
+        _ => return error,
+    };
+    Error { kind: kind.into(), ..error }
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -56,7 +56,7 @@ impl Evaluator<'_, '_> {
     fn part_of(&mut self, hole: &Hole, ty: Type, step: &str, filled_if_computed: bool) -> Value {
         // What a provider reports is taken to have the shape that the configuration expects.
         self.doubts += usize::from(hole.kind != HoleKind::Computed);
-        let name = if hole.kind == HoleKind::Derived {
+        let name = if hole.kind == HoleKind::Derived || self.in_sensitive_template {
             hole.name.clone()
         } else {
             format!("{}{step}", hole.name)

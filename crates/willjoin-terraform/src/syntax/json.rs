@@ -54,7 +54,7 @@ pub fn parse_configuration(source: Source<'_>) -> Result<Parsed<Body>, SyntaxErr
     for property in reader.properties(&document(source)?)? {
         let labels = match property.name.as_str() {
             "resource" | "data" | "ephemeral" => 2,
-            "variable" | "output" | "module" => 1,
+            "variable" | "output" | "module" | "provider" => 1,
             "locals" => 0,
             _ => continue,
         };

@@ -65,6 +65,35 @@ pub fn keys_read(expr: &Expr) -> Vec<(&str, &Span)> {
     found
 }
 
+/// Where the literals are written that can be a part of the result.
+pub fn literal_spans(expr: &Expr) -> Vec<Span> {
+    fn in_parts(parts: &[Part], found: &mut Vec<Span>) {
+        for part in parts {
+            match part {
+                Part::Literal(text) => found.extend(text.origins()),
+                Part::Interpolation(_) => {}
+                Part::If { then, otherwise, .. } => {
+                    in_parts(then, found);
+                    in_parts(otherwise, found);
+                }
+                Part::For { body, .. } => in_parts(body, found),
+            }
+        }
+    }
+    let mut found = Vec::new();
+    walk(expr, &mut |expr, context| match &expr.kind {
+        _ if context.only_decides => {}
+        ExprKind::Literal(value) => match value.as_text() {
+            Some(text) => found.extend(text.origins()),
+            None if value.is_null() => {}
+            None => found.push(expr.span.clone()),
+        },
+        ExprKind::Template(parts) => in_parts(parts, &mut found),
+        _ => {}
+    });
+    found
+}
+
 impl Expr {
     pub fn as_str(&self) -> Option<&str> {
         match &self.kind {

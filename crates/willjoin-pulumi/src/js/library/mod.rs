@@ -7,6 +7,7 @@ mod globals;
 mod node;
 mod outputs;
 mod resources;
+mod secrets;
 mod strings;
 
 use willjoin_model::Span;

@@ -3,6 +3,7 @@
 use willjoin_model::{Hole, HoleKind, Span, limits};
 
 use super::nth;
+use super::secrets::written_secrets;
 use crate::js::Machine;
 use crate::js::heap::{Body, Is, Js, Shape, source_names};
 use crate::kinds::{self, PLAIN_PROVIDERS, is_custom};
@@ -85,6 +86,7 @@ impl Machine<'_> {
         let mut resource =
             Resource::new(kind, self.text(name).quote(), site.clone(), self.freeze(inputs));
         resource.options = self.freeze(options);
+        self.outcome.project.secrets.extend(written_secrets(kind, &resource.inputs));
         let given = resource.inputs.get("name");
         resource.identifiers.extend(given.text().filter(|_| given.is_on()));
         let parent = resource.options.entry("parent");
