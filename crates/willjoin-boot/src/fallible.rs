@@ -2,7 +2,9 @@
 //!
 //! Any command can fail. These are the ones that do so on a sound script, on some days or images.
 
-use willjoin_model::KubernetesVersion;
+use std::collections::{BTreeSet, HashSet};
+
+use willjoin_model::{KubernetesVersion, Text};
 
 use crate::shell::{Script, Step};
 
@@ -18,35 +20,76 @@ impl Script {
         call: usize,
         version: Option<KubernetesVersion>,
     ) -> Vec<(&Step, &'static str)> {
-        let fatal =
-            self.steps[..call].iter().filter(|step| step.failure_prevents(&self.steps[call]));
-        fatal.filter_map(|step| Some((step, hazard(step, self, version)?))).collect()
+        let mut facts = ScriptFacts::of(self, version);
+        let mut hazards = Vec::new();
+        for step in &self.steps[..call] {
+            if step.failure_prevents(&self.steps[call])
+                && let Some(hazard) = hazard(step, &facts)
+            {
+                hazards.push((step, hazard));
+            }
+            if step.abort.is_none() {
+                facts.tests.insert((step.program(), step.branches.last().copied()));
+            }
+        }
+        hazards
+    }
+}
+
+/// What the rest of a script means for one of its commands. It is gathered once for all of them.
+struct ScriptFacts<'s> {
+    /// The image has no Docker, and the script installs none.
+    lacks_docker: bool,
+    /// What follows `/system/` in the paths that the script names.
+    unit_files: BTreeSet<&'s str>,
+    /// The programs that have run so far with a failure that ends nothing, each with its innermost branch.
+    tests: HashSet<(&'s str, Option<(usize, usize)>)>,
+}
+
+impl<'s> ScriptFacts<'s> {
+    fn of(script: &'s Script, version: Option<KubernetesVersion>) -> Self {
+        const UNIT_FOLDER: &str = "/system/";
+        let installs_docker = |step: &Step| {
+            step.has_argument(&["install"]) && step.operands().any(|it| it.starts_with("docker"))
+        };
+        let lacks_docker = version.is_some_and(|version| version >= KubernetesVersion(25))
+            && !script.steps.iter().any(installs_docker);
+        let mut unit_files = BTreeSet::new();
+        for step in &script.steps {
+            for word in step.outputs.iter().chain(step.arguments()).map(Text::shape) {
+                let folders = word.match_indices(UNIT_FOLDER);
+                unit_files.extend(folders.map(|(at, _)| &word[at + UNIT_FOLDER.len()..]));
+            }
+        }
+        Self { lacks_docker, unit_files, tests: HashSet::new() }
+    }
+
+    fn writes_unit(&self, unit: &str) -> bool {
+        self.unit_files.range(unit..).next().is_some_and(|file| file.starts_with(unit))
+    }
+
+    /// A branch that asks systemd first is the usual guard.
+    fn guards(&self, step: &Step) -> bool {
+        let Some((_, outer_branches)) = step.branches.split_last() else { return false };
+        let mut places = outer_branches.iter().copied().map(Some).chain([None]);
+        places.any(|place| self.tests.contains(&(step.program(), place)))
     }
 }
 
 /// How `step` can fail, as words to put under it. `None` for a command that can be relied on.
-fn hazard(
-    step: &Step,
-    script: &Script,
-    version: Option<KubernetesVersion>,
-) -> Option<&'static str> {
+fn hazard(step: &Step, facts: &ScriptFacts<'_>) -> Option<&'static str> {
     let verb = step.operands().next().unwrap_or_default();
     let is_one_of = |verbs: &[&str]| step.operands().any(|word| verbs.contains(&word));
-    let lacks_docker = || {
-        version.is_some_and(|version| version >= KubernetesVersion(25))
-            && !script.steps.iter().any(|other| {
-                other.has_argument(&["install"])
-                    && other.operands().any(|word| word.starts_with("docker"))
-            })
-    };
     Some(match step.program() {
         "apt-get" | "apt" => "fails on Amazon Linux, which has no apt",
-        "docker" if lacks_docker() => "fails, since EKS images have no Docker from Kubernetes 1.25",
+        "docker" if facts.lacks_docker => {
+            "fails, since EKS images have no Docker from Kubernetes 1.25"
+        }
         "systemctl" | "service"
             if !step.is_conditional()
                 && is_one_of(&["docker", "docker.service"])
                 && verb != "mask"
-                && lacks_docker() =>
+                && facts.lacks_docker =>
         {
             "fails, since EKS images have no Docker from Kubernetes 1.25"
         }
@@ -87,9 +130,9 @@ fn hazard(
         "systemctl"
             if matches!(verb, "start" | "stop" | "restart" | "reload" | "enable" | "disable") =>
         {
-            return unit_hazard(step, script, step.operands().skip(1).collect());
+            return unit_hazard(step, facts, step.operands().skip(1).collect());
         }
-        "service" | "chkconfig" => return unit_hazard(step, script, vec![verb]),
+        "service" | "chkconfig" => return unit_hazard(step, facts, vec![verb]),
         "mount" if !step.arguments().is_empty() => {
             "can exit non-zero, depending on the image's file systems"
         }
@@ -125,29 +168,12 @@ fn reads_metadata(step: &Step) -> bool {
         .any(|word| METADATA_ADDRESSES.iter().any(|address| word.shape().contains(address)))
 }
 
-fn unit_hazard(step: &Step, script: &Script, units: Vec<&str>) -> Option<&'static str> {
-    let is_written_here = |unit: &str| {
-        let writes = |other: &Step| {
-            other
-                .outputs
-                .iter()
-                .chain(other.arguments())
-                .any(|file| file.shape().contains(&format!("/system/{unit}")))
-        };
-        script.steps.iter().any(writes)
-    };
+fn unit_hazard(step: &Step, facts: &ScriptFacts<'_>, units: Vec<&str>) -> Option<&'static str> {
     let is_certain = |unit: &&str| {
-        CERTAIN_UNITS.contains(&unit.trim_end_matches(".service")) || is_written_here(unit)
+        CERTAIN_UNITS.contains(&unit.trim_end_matches(".service")) || facts.writes_unit(unit)
     };
-    // A branch that asks systemd first is the usual guard.
-    let asks = |other: &Step| {
-        other.abort.is_none()
-            && other.program() == step.program()
-            && step.branches.starts_with(&other.branches)
-    };
-    let before = script.steps.iter().take_while(|other| !std::ptr::eq(*other, step));
-    let is_guarded = step.is_conditional()
-        && before.filter(|other| other.branches.len() < step.branches.len()).any(asks);
-    (!is_guarded && !units.iter().all(is_certain))
-        .then_some("fails on an image that lacks the unit")
+    if facts.guards(step) || units.iter().all(is_certain) {
+        return None;
+    }
+    Some("fails on an image that lacks the unit")
 }

@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-/// Sources beyond this many tell nothing about which resource a value names.
-const MOST_SOURCES: usize = 16;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HoleKind {
     /// An attribute that a provider reports, such as a cluster's endpoint.
@@ -31,6 +28,9 @@ pub struct Hole {
 }
 
 impl Hole {
+    /// Sources beyond this many tell nothing about which resource a value names.
+    pub const MOST_SOURCES: usize = 16;
+
     pub fn input(name: impl Into<String>, reason: impl Into<Arc<str>>) -> Self {
         let (name, reason) = (name.into(), reason.into());
         Self {
@@ -67,7 +67,7 @@ impl Hole {
         let mut hole =
             Self { kind: HoleKind::Derived, swallows_text: true, ..first.through(operation) };
         for source in holes.iter().flat_map(|hole| &hole.sources) {
-            if hole.sources.len() < MOST_SOURCES && !hole.sources.contains(source) {
+            if hole.sources.len() < Self::MOST_SOURCES && !hole.sources.contains(source) {
                 hole.sources.push(source.clone());
             }
         }

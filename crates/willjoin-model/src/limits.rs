@@ -12,6 +12,8 @@ pub const NESTING: usize = 64;
 pub const MODULE_DEPTH: usize = 32;
 /// Instances of one block.
 pub const INSTANCES: usize = 10_000;
+/// Instances of the modules, and of the resources that are evaluated, in one Terraform project.
+pub const PROJECT_INSTANCES: usize = 50_000;
 /// Expressions that wait on one another at once, which bounds the stack.
 pub const EVALUATION_DEPTH: usize = 512;
 /// Evaluation steps in one project.

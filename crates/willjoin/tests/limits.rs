@@ -50,7 +50,8 @@ fn values_that_grow_without_bound() {
 #[test]
 fn evaluation_that_runs_too_deep_or_too_long() {
     assert!(with_user_data("local.l5000", &chain(5000, "upper(§)")).contains("512 levels"));
-    let loops = "[for a in range(1024) : length([for b in range(1024) : length(range(1024))])]";
+    let loops =
+        "[for a in range(1024) : [for b in range(1024) : length(range(a, a + 1000 + b % 2))]]";
     assert!(with_user_data(loops, "").contains("steps"));
     assert!(
         with_user_data(&format!("{}1{}", "(".repeat(500), ")".repeat(500)), "")

@@ -1,6 +1,7 @@
 //! Walks a script's syntax tree in the order that a shell would run it.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use shuck_ast::{
     Assignment, AssignmentValue, BinaryCommand, BinaryOp, BuiltinCommand, Command, CompoundCommand,
@@ -18,6 +19,8 @@ const MOST_STATEMENTS: usize = 20_000;
 const DEEPEST: usize = 128;
 /// Of variables, since each step keeps a copy of them, and of a function's arguments, which a call can double.
 const MOST_VALUES: usize = 500;
+/// Of variables in all those copies together.
+const MOST_COPIED_VALUES: usize = 500_000;
 
 /// What becomes of a statement's exit status.
 #[derive(Clone, Default)]
@@ -46,6 +49,7 @@ struct Flow<'a> {
     /// Counts statements, and so gives processes and branches their numbers.
     counter: usize,
     depth: usize,
+    copied_values: usize,
     detached: bool,
     after_return: bool,
     /// The outermost pipeline that is being followed.
@@ -70,6 +74,7 @@ pub fn follow(source: &Text, body: &StmtSeq, shebang: Option<Text>) -> Script {
         branches,
         counter: 0,
         depth: 0,
+        copied_values: 0,
         detached: false,
         after_return: false,
         pipeline: None,
@@ -159,6 +164,7 @@ impl<'a> Flow<'a> {
         if self.number() > MOST_STATEMENTS
             || self.depth > DEEPEST
             || self.state.variables.count() > MOST_VALUES
+            || self.copied_values > MOST_COPIED_VALUES
         {
             self.script.unread = Some(super::TOO_MUCH.to_owned());
             return;
@@ -459,6 +465,10 @@ impl<'a> Flow<'a> {
                 }
                 _ => {}
             }
+        }
+        let variables = &self.state.variables;
+        if !self.script.steps.last().is_some_and(|last| Rc::ptr_eq(&last.variables, variables)) {
+            self.copied_values += variables.count();
         }
         self.script.steps.push(Step {
             written: self.written(statement),

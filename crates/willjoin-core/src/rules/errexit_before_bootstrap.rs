@@ -1,5 +1,6 @@
-use willjoin_boot::sequence::Phase;
+use std::collections::BTreeSet;
 
+use willjoin_boot::sequence::Phase;
 use willjoin_boot::shell::{Script, Step};
 use willjoin_model::{Edit, Label, NodeGroup, Remedy, Span};
 
@@ -47,6 +48,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 
 fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
     let mut risks: Vec<(Span, String, &Step)> = Vec::new();
+    // A function's commands are followed at each call, and listed once.
+    let mut listed = BTreeSet::new();
     let hazards = script.hazards_before(call, group.kubernetes_version);
     for &(step, hazard) in &hazards {
         let Some(span) = step.written.span() else { continue };
@@ -55,7 +58,7 @@ fn draft(group: &NodeGroup, script: &Script, call: usize) -> Option<Draft> {
         } else {
             format!("`{}` {hazard}", step.written.quote())
         };
-        if risks.iter().all(|(other, said, _)| (other, said) != (&span.first_line(), &label)) {
+        if listed.insert((span.first_line(), label.clone())) {
             risks.push((span.first_line(), label, step));
         }
     }

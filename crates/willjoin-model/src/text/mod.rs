@@ -284,6 +284,11 @@ impl Text {
             .map(|(before, after)| (self.narrow(before), self.narrow(after)))
     }
 
+    /// Whether one is a clone of the other.
+    pub fn is_shared_with(&self, other: &Text) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Whether two texts are alike, with the same holes in the same places.
     pub fn is_same_as(&self, other: &Text) -> bool {
         self.shape() == other.shape()

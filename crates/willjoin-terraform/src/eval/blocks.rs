@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use willjoin_model::Hole;
 
-use super::instances::{check_instances, iterator};
+use super::instances::{STEPS_PER_INSTANCE, check_instances, iterator};
 use super::{Evaluator, Namespace, Scope};
 use crate::error::{Error, Result};
 use crate::syntax::{Block, ExprKind, Site};
@@ -127,7 +127,8 @@ impl Evaluator<'_, '_> {
                 check_instances(instances.len() + scopes.len())
                     .map_err(|error| error.at(&nested.header))?;
                 for scope in scopes {
-                    this.spend(50)?;
+                    this.spend(STEPS_PER_INSTANCE)
+                        .map_err(|error| this.placed(error, &nested.header))?;
                     let outer = this.block(id);
                     let address = format!("{}.{name}[{}]", outer.address, instances.len());
                     let handle = this.add_block(BlockInstance {

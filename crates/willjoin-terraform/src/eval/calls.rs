@@ -44,21 +44,24 @@ impl Evaluator<'_, '_> {
         {
             self.files_read.push((path::join(&self.inputs.root.folder, written), span.clone()));
         }
-        let result = self.apply(name, values, scope)?;
+        let result =
+            self.operation(span, name, &values, |this| this.apply(name, &values, scope))?;
         Ok(match &result.kind {
             Kind::String(text) => result.with_kind(Kind::String(text.or_origin(span))),
             _ => result,
         })
     }
 
-    fn apply(&mut self, name: &str, values: Vec<Value>, scope: &Scope) -> Result<Value> {
-        if let ("lookup", [object, key, ..]) = (name, &values[..])
+    fn apply(&mut self, name: &str, values: &[Value], scope: &Scope) -> Result<Value> {
+        if let ("lookup", [object, key, ..]) = (name, values)
             && let (Some(Handle::Block(_)), Some(key)) = (object.handle(), key.as_str())
         {
             return self.get(object, key);
         }
-        let values =
-            values.into_iter().map(|value| self.with_outputs(value)).collect::<Result<Vec<_>>>()?;
+        let values = values
+            .iter()
+            .map(|value| self.with_outputs(value.clone()))
+            .collect::<Result<Vec<_>>>()?;
         if name == "sensitive" {
             values.iter().for_each(|value| self.conceal(value));
         }
@@ -74,14 +77,25 @@ impl Evaluator<'_, '_> {
                 (value, is_one_hole)
             }
         };
-        if !matches!(
-            name,
-            "lookup" | "element" | "length" | "coalesce" | "coalescelist" | "contains"
-        ) {
-            self.spend_on(values.iter().chain([&result]))?;
-        }
+        self.pay_for_call(name, &values, &result)?;
         self.doubts += usize::from(stopped || result.may_be_null());
         Ok(result)
+    }
+
+    /// A function pays for going through its arguments and its result, as far as it does so.
+    fn pay_for_call(&mut self, name: &str, arguments: &[Value], result: &Value) -> Result<()> {
+        match (name, arguments) {
+            ("lookup" | "element" | "coalescelist", _) => Ok(()),
+            ("length", [value]) if value.as_text().is_none() => Ok(()),
+            // Known values are found by their fingerprint.
+            ("contains" | "index", [list, sought]) if list.is_known() && sought.is_known() => {
+                self.spend_on([sought])
+            }
+            ("contains" | "index", [list, _]) => self.spend(list.items().map_or(0, <[_]>::len)),
+            ("slice" | "templatefile" | "templatestring", _) => self.spend_on([result]),
+            ("coalesce", _) => self.spend_on(arguments.iter().filter(|it| it.as_text().is_none())),
+            _ => self.spend_on(arguments.iter().chain([result])),
+        }
     }
 
     fn trial(&mut self, expr: &Expr, scope: &Scope) -> Result<Trial> {

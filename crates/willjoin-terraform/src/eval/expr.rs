@@ -16,8 +16,16 @@ pub(super) type Rounds = std::result::Result<Vec<Scope>, Value>;
 impl Evaluator<'_, '_> {
     pub fn eval(&mut self, expr: &Expr, scope: &Scope) -> Result<Value> {
         let value = self
-            .nested(|this| this.eval_kind(expr, scope))
-            .map_err(|error| error.at(&expr.span))?;
+            .nested(|this| {
+                if let Some(value) = this.recall(expr, scope) {
+                    return Ok(value);
+                }
+                let start = this.start();
+                let value = this.eval_kind(expr, scope)?;
+                this.remember(expr, scope, &value, start);
+                Ok(value)
+            })
+            .map_err(|error| self.placed(error, &expr.span))?;
         match value.measure() {
             measure if measure.weight > limits::VALUE_BYTES => {
                 Err(Error::too_large().at(&expr.span))
@@ -126,14 +134,20 @@ impl Evaluator<'_, '_> {
         let other = self.attempt(other, scope)?;
         self.doubts = doubts;
         let Ok(other) = other else { return Ok(result) };
+        let results = [result, other];
+        self.operation(&taken.span, "if", &results, |this| this.in_common_type(&results))
+    }
+
+    /// The result that a conditional takes, in a type that also fits the other one.
+    fn in_common_type(&mut self, [result, other]: &[Value; 2]) -> Result<Value> {
         if result.as_text().is_none() {
-            self.spend_on([&result, &other])?;
+            self.spend_on([result, other])?;
         }
         let own = result.ty();
         match Type::unify(&[&own, &other.ty()]) {
-            Some(common) if common == own || result.has_unknown_type() => Ok(result),
+            Some(common) if common == own || result.has_unknown_type() => Ok(result.clone()),
             Some(common) => result.convert(&common),
-            None if !result.is_known() || !other.is_known() => Ok(result),
+            None if !result.is_known() || !other.is_known() => Ok(result.clone()),
             None => Err(Error::invalid("the two results of a conditional have no type in common")),
         }
     }

@@ -123,7 +123,7 @@ impl Evaluator<'_, '_> {
         };
         match target {
             Target::Path(found) => read(self, &found).map_err(|error| match text.is_sensitive() {
-                true => Error::invalid("a file whose path is sensitive cannot be used"),
+                true => Error::unresolved("a file whose path is sensitive cannot be used"),
                 false => error,
             }),
             Target::Unknown(hole) => Ok(Text::hole(hole).into()),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{Hole, HoleKind, limits};
+use willjoin_model::{Hole, HoleKind, Span, limits};
 
 use super::blocks::BlockInstance;
 use super::names::undeclared;
@@ -11,6 +11,9 @@ use crate::config::{Module, child_key};
 use crate::error::{Error, Result};
 use crate::syntax::Block;
 use crate::value::{Entries, Handle, Kind, ModuleId, Type, Value};
+
+/// An instance takes little time, but much memory.
+pub(super) const STEPS_PER_INSTANCE: usize = 200;
 
 /// A module, or the reason why it is absent.
 type Source = Result<Arc<Module>, String>;
@@ -136,8 +139,13 @@ impl Evaluator<'_, '_> {
                 );
                 return Err(Error::refused(message).at(&call.header));
             }
+            // It is looked for at the first instance, since a call may have none.
+            let mut found = None;
             this.expand(parent, &reference, &call, |this, Seed { address, scope, assumes }| {
-                let (source, version) = this.find_source(parent, &key, &call)?;
+                let (source, version) = match &found {
+                    Some(found) => Clone::clone(found),
+                    None => found.insert(this.find_source(parent, &key, &call)?).clone(),
+                };
                 let source = source.map_err(|clause| {
                     format!("{} {clause}", this.module(parent).address_of(&reference))
                 });
@@ -181,6 +189,18 @@ impl Evaluator<'_, '_> {
         Ok((module, version))
     }
 
+    /// Counts and module calls multiply, so the limit on one block does not bound a project.
+    pub fn pay_for_instances(&mut self, count: usize, place: &Span) -> Result<()> {
+        self.instance_count += count;
+        if self.instance_count > limits::PROJECT_INSTANCES && self.exhausted.is_none() {
+            self.exhausted = Some(Error::refused(format!(
+                "the project is past the limit of {} instances of modules and resources",
+                limits::PROJECT_INSTANCES
+            )));
+        }
+        self.spend(count * STEPS_PER_INSTANCE).map_err(|error| self.placed(error, place))
+    }
+
     fn expand(
         &mut self,
         module: ModuleId,
@@ -193,7 +213,7 @@ impl Evaluator<'_, '_> {
                             suffix: &str,
                             scope: Scope,
                             assumption: Option<String>| {
-            this.spend(200).map_err(|error| error.at(&block.header))?;
+            this.pay_for_instances(1, &block.header)?;
             let assumes = this.module(module).assumes.iter().cloned().chain(assumption).collect();
             let handle = create(this, Seed { address: format!("{base}{suffix}"), scope, assumes })?;
             Ok(this.handle(handle))

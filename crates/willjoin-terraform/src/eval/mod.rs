@@ -11,6 +11,7 @@ mod instances;
 mod names;
 mod operators;
 mod providers;
+mod reuse;
 mod secrets;
 mod template;
 mod traversal;
@@ -109,7 +110,16 @@ pub struct Evaluator<'l, 'f> {
     resources: HashMap<String, BlockId>,
     /// `None` while the value is being worked out.
     memo: HashMap<(Handle, Namespace, String), Option<Result<Value>>>,
+    reusable: reuse::Reusable,
+    /// By a binding, the value that last flowed through it.
+    last_flows: BTreeMap<Span, Value>,
     steps: usize,
+    /// The steps of the named value that is being worked out, without those of the names that it reads.
+    own_steps: usize,
+    /// Instances of resources and modules.
+    instance_count: usize,
+    /// Set once the project is past a limit, after which nothing more is evaluated.
+    exhausted: Option<Error>,
     depth: usize,
     /// Counts operations on holes that could fail once the hole is filled, for `try` and `can`.
     doubts: usize,
@@ -120,7 +130,7 @@ pub struct Evaluator<'l, 'f> {
     pub flows: Vec<Flow>,
     /// The path of each file that a function has asked for, with the call.
     pub files_read: Vec<(String, Span)>,
-    /// Files of called modules that cannot be parsed.
+    /// Files of called modules that cannot be parsed, and the limit that the project is past.
     pub errors: Vec<Remark>,
 }
 
@@ -134,7 +144,12 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             symbolic: HashMap::new(),
             resources: HashMap::new(),
             memo: HashMap::new(),
+            reusable: reuse::Reusable::default(),
+            last_flows: BTreeMap::new(),
             steps: 0,
+            own_steps: 0,
+            instance_count: 0,
+            exhausted: None,
             depth: 0,
             doubts: 0,
             in_sensitive_template: false,
@@ -157,6 +172,11 @@ impl<'l, 'f> Evaluator<'l, 'f> {
         &self.blocks[id.0]
     }
 
+    /// Whether the project as a whole is past a limit, so that every further evaluation is refused.
+    pub fn is_exhausted(&self) -> bool {
+        self.exhausted.is_some()
+    }
+
     /// The resource instance at an address that a hole names as its source.
     pub fn resource_at(&self, address: &str) -> Option<BlockId> {
         self.resources.get(address).copied()
@@ -173,15 +193,22 @@ impl<'l, 'f> Evaluator<'l, 'f> {
         match self.memo.get(&key) {
             Some(Some(result)) => return result.clone(),
             Some(None) => {
-                return Err(Error::invalid(format!("`{name}` depends on itself")).uncatchable());
+                return Err(Error::unresolved(format!("`{name}` depends on itself")).uncatchable());
             }
             None => drop(self.memo.insert(key.clone(), None)),
         }
-        let doubts = self.doubts;
+        let (doubts, own_steps) = (self.doubts, self.own_steps);
         let in_sensitive_template = std::mem::take(&mut self.in_sensitive_template);
-        let result = self.nested(work).map_err(Error::uncatchable);
+        let mut result = self.nested(work).map_err(Error::uncatchable);
+        if let Err(error) = &mut result {
+            let assumes = match owner {
+                Handle::Block(id) => &self.block(id).assumes,
+                Handle::Module(id) => &self.module(id).assumes,
+            };
+            error.is_conditional |= !assumes.is_empty();
+        }
         self.in_sensitive_template = in_sensitive_template;
-        self.doubts = doubts;
+        (self.doubts, self.own_steps) = (doubts, own_steps);
         self.memo.insert(key, Some(result.clone()));
         result
     }
@@ -203,13 +230,22 @@ impl<'l, 'f> Evaluator<'l, 'f> {
 
     fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);
-        if self.steps > limits::STEPS {
-            return Err(Error::refused(format!(
-                "evaluation is past the limit of {} steps",
-                limits::STEPS
-            )));
+        self.own_steps = self.own_steps.saturating_add(steps);
+        if self.steps > limits::STEPS && self.exhausted.is_none() {
+            let message = format!("evaluation is past the limit of {} steps", limits::STEPS);
+            self.exhausted = Some(Error::refused(message));
         }
-        Ok(())
+        self.exhausted.clone().map_or(Ok(()), Err)
+    }
+
+    /// Gives an error its place. A limit on the whole project is reported here, where it is passed,
+    /// since a caller may treat the failure of a minor setting as an unknown value.
+    fn placed(&mut self, error: Error, span: &Span) -> Error {
+        if let Some(limit) = self.exhausted.as_mut().filter(|limit| limit.span.is_none()) {
+            limit.span = Some(span.clone());
+            self.errors.push(Remark::new(limit.to_string(), span.clone()));
+        }
+        error.at(span)
     }
 
     /// Pays for work that goes through the whole of each value.

@@ -12,7 +12,7 @@ use crate::syntax::{Attribute, Block, ExprKind, Site, Step};
 use crate::value::{Entries, Handle, Kind, ModuleId, Value};
 
 pub(super) fn undeclared(what: &str) -> Error {
-    Error::invalid(format!("`{what}` is not declared")).uncatchable()
+    Error::unresolved(format!("`{what}` is not declared")).uncatchable()
 }
 
 impl Block {
@@ -43,7 +43,19 @@ impl Evaluator<'_, '_> {
         let (Some(module), Some(first)) = (scope.module, name(0)) else {
             return Err(Error::undefined_in_configuration(vec![(root.to_owned(), span.clone())]));
         };
-        let (value, used) = match (root, name(1)) {
+        let (value, used) = self.named(module, root, first, name(1))?;
+        self.traverse(value, &steps[used..], scope)
+    }
+
+    /// What a reference starts from, and how many of the two names after its root that takes.
+    pub(super) fn named(
+        &mut self,
+        module: ModuleId,
+        root: &str,
+        first: &str,
+        second: Option<&str>,
+    ) -> Result<(Value, usize)> {
+        Ok(match (root, second) {
             ("var", _) => (self.variable(module, first)?, 1),
             ("local", _) => (self.local(module, first)?, 1),
             ("module", _) => (self.module_call(module, first)?, 1),
@@ -53,12 +65,11 @@ impl Evaluator<'_, '_> {
             }
             ("resource", Some(second)) => (self.resource(module, &format!("{first}.{second}"))?, 2),
             _ => (self.resource(module, &format!("{root}.{first}"))?, 1),
-        };
-        self.traverse(value, &steps[used..], scope)
+        })
     }
 
     pub(super) fn source(&self, module: ModuleId) -> Result<Arc<Module>> {
-        self.module(module).source.clone().map_err(Error::invalid)
+        self.module(module).source.clone().map_err(Error::unresolved)
     }
 
     fn built_in(&self, module: ModuleId, root: &str, name: &str) -> Result<Value> {
@@ -68,6 +79,10 @@ impl Evaluator<'_, '_> {
             ("path", "module") => path::relative(&real(&self.source(module)?.folder), &project),
             ("path", "root") => ".".to_owned(),
             ("path", "cwd") => project,
+            ("terraform" | "tofu", "workspace") if self.is_workspace_withheld() => {
+                let hole = Hole::input("terraform.workspace", "no workspace is selected");
+                return Ok(Value::unknown(hole));
+            }
             ("terraform" | "tofu", "workspace") => self.inputs.workspace.clone(),
             ("terraform", "applying") => {
                 return Ok(Value::unknown(Hole::input(
@@ -80,6 +95,11 @@ impl Evaluator<'_, '_> {
         Ok(Text::new(&text).into())
     }
 
+    fn is_workspace_withheld(&self) -> bool {
+        self.inputs.workspace == "default"
+            && self.inputs.withheld.iter().any(|name| name == "terraform.workspace")
+    }
+
     pub(super) fn eval_attribute(&mut self, attribute: &Attribute, scope: &Scope) -> Result<Value> {
         let value = self.eval(&attribute.value, scope)?;
         Ok(self.bound(value, &attribute.site))
@@ -87,11 +107,21 @@ impl Evaluator<'_, '_> {
 
     pub(super) fn bound(&mut self, value: Value, site: &Arc<Site>) -> Value {
         if site.key.file().has_directive() {
-            let flow = Flow::new(&site.key, value.texts());
-            self.steps += flow.origins.len();
-            self.flows.push(flow);
+            self.note_flow(&value, &site.key);
         }
         value.bound_at(site)
+    }
+
+    fn note_flow(&mut self, value: &Value, through: &Span) {
+        let last = self.last_flows.insert(through.clone(), value.clone());
+        if last.is_some_and(|last| last.is_identical_to(value)) {
+            return;
+        }
+        let flow = Flow::new(through, value.texts());
+        self.steps += flow.origins.len();
+        if !flow.origins.is_empty() {
+            self.flows.push(flow);
+        }
     }
 
     fn local(&mut self, module: ModuleId, name: &str) -> Result<Value> {
@@ -121,20 +151,10 @@ impl Evaluator<'_, '_> {
             let source = this.source(module)?;
             let declaration =
                 source.variables.get(name).ok_or_else(|| undeclared(&format!("var.{name}")))?;
-            let mut value = this.unconverted_variable(module, name, declaration)?;
-            if declaration.is_sensitive() {
-                this.conceal(&value);
-            }
-            if let Some(ty) = declaration.body.attribute("type") {
-                this.spend_on([&value])?;
-                let place = value.span().unwrap_or_else(|| declaration.header.clone());
-                value = Constraint::parse(this, &ty.value)?.apply(&value).map_err(|error| {
-                    Error::invalid(format!(
-                        "the value does not fit the type of `var.{name}`: {error}"
-                    ))
-                    .at(&place)
-                })?;
-            }
+            let given = [this.unconverted_variable(module, name, declaration)?];
+            let mut value = this.operation(&declaration.header, name, &given, |this| {
+                this.as_declared(&given[0], name, declaration)
+            })?;
             // The source's own value is kept where it agrees, so that findings point at it.
             let planned = this
                 .plan()
@@ -148,6 +168,24 @@ impl Evaluator<'_, '_> {
             }
             Ok(value.sensitive_if(declaration.is_sensitive()))
         })
+    }
+
+    /// A variable's value, as its type and its sensitivity make it.
+    fn as_declared(&mut self, given: &Value, name: &str, declaration: &Block) -> Result<Value> {
+        let mut value = given.clone();
+        if declaration.is_sensitive() {
+            self.spend_on([&value])?;
+            self.conceal(&value);
+        }
+        if let Some(ty) = declaration.body.attribute("type") {
+            self.spend_on([&value])?;
+            let place = value.span().unwrap_or_else(|| declaration.header.clone());
+            value = Constraint::parse(self, &ty.value)?.apply(&value).map_err(|error| {
+                Error::invalid(format!("the value does not fit the type of `var.{name}`: {error}"))
+                    .at(&place)
+            })?;
+        }
+        Ok(value.sensitive_if(declaration.is_sensitive()))
     }
 
     fn unconverted_variable(
@@ -168,7 +206,7 @@ impl Evaluator<'_, '_> {
                 let reason = format!("`var.{name}` has no value; give it with --var or --var-file");
                 Ok(Value::unknown(Hole::input(format!("var.{name}"), reason)))
             }
-            (None, None) => Err(Error::invalid(format!(
+            (None, None) => Err(Error::unresolved(format!(
                 "{} needs a value for `{name}`",
                 self.module(module).address
             ))),
@@ -189,12 +227,12 @@ impl Evaluator<'_, '_> {
         let output = source
             .outputs
             .get(name)
-            .ok_or_else(|| Error::invalid(format!("{address} has no output `{name}`")))?;
+            .ok_or_else(|| Error::unresolved(format!("{address} has no output `{name}`")))?;
         self.memoized(Handle::Module(module), Namespace::Output, name, |this| {
             let value = output
                 .body
                 .attribute("value")
-                .ok_or_else(|| Error::invalid("the output has no value").at(&output.header))?;
+                .ok_or_else(|| Error::unresolved("the output has no value").at(&output.header))?;
             let mut value = this.eval(&value.value, &Scope::of(module))?;
             if let Some(ty) = output.body.attribute("type") {
                 value = Constraint::parse(this, &ty.value)?.apply(&value)?;

@@ -100,7 +100,9 @@ impl Evaluator<'_, '_> {
         variables: &Value,
     ) -> Result<Value> {
         let parsed = syntax::parse_template(Source { text, fallback }).map_err(broken_template)?;
-        self.render(&parsed, template, variables)
+        let rendered = self.render(&parsed, template, variables);
+        self.reusable.forget(&parsed.tree);
+        rendered
     }
 
     /// Terraform refuses a name that is not given even where no branch reads it.
@@ -171,6 +173,9 @@ fn without_quotations(error: Error) -> Error {
     let kind = match &*error.kind {
         ErrorKind::Invalid(_) => {
             ErrorKind::Invalid("an expression in a sensitive template is not valid".to_owned())
+        }
+        ErrorKind::Unresolved(_) => {
+            ErrorKind::Unresolved("an expression in a sensitive template has no value".to_owned())
         }
         ErrorKind::BrokenTemplate(_) => {
             ErrorKind::BrokenTemplate("its text is sensitive, so the cause is not shown".to_owned())

@@ -49,8 +49,16 @@ impl Evaluator<'_, '_> {
                 };
                 Ok(self.part_of(hole, ty, &format!(".{name}"), is_always_filled(name)))
             }
+            // A provider's schema may make a nested block one object, where this holds a tuple.
+            Kind::Tuple(items) if items.first().is_some_and(|item| self.is_nested_block(item)) => {
+                Err(Error::unresolved(format!("a list of blocks has no attribute `{name}`")))
+            }
             _ => Err(missing()),
         }
+    }
+
+    fn is_nested_block(&self, value: &Value) -> bool {
+        matches!(value.handle(), Some(Handle::Block(id)) if self.block(id).kind.is_empty())
     }
 
     fn part_of(&mut self, hole: &Hole, ty: Type, step: &str, filled_if_computed: bool) -> Value {
@@ -117,7 +125,7 @@ impl Evaluator<'_, '_> {
             Kind::Unknown(..) => return Ok(self.doubtful(Type::Any, "splat", [&source])),
             _ => source.items().unwrap_or(std::slice::from_ref(&source)),
         };
-        self.spend(items.len())?;
+        self.spend(items.len() * (1 + each.len()))?;
         let results = items
             .iter()
             .map(|item| self.traverse(item.clone(), each, scope))

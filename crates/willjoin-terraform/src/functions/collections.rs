@@ -97,11 +97,16 @@ pub fn concat(args: &Args<'_>) -> Outcome {
 }
 
 pub fn contains(args: &Args<'_>) -> Outcome {
-    let verdicts: Vec<_> = args.items(0)?.iter().map(|item| item.equals(args.value(1))).collect();
-    match verdicts.contains(&Some(true)) {
-        false if verdicts.contains(&None) => Err(Stop::Unknown),
-        found => Ok(found.into()),
+    let (items, sought) = (args.items(0)?, args.value(1));
+    let mut is_open = false;
+    for position in args.value(0).candidates_for(sought) {
+        match items[position].equals(sought) {
+            Some(true) => return Ok(true.into()),
+            Some(false) => {}
+            None => is_open = true,
+        }
     }
+    if is_open { Err(Stop::Unknown) } else { Ok(false.into()) }
 }
 
 pub fn element(args: &Args<'_>) -> Outcome {
@@ -133,8 +138,9 @@ pub fn flatten(args: &Args<'_>) -> Outcome {
 }
 
 pub fn index(args: &Args<'_>) -> Outcome {
-    for (position, item) in args.sequence(0)?.iter().enumerate() {
-        if item.equals(args.value(1)).ok_or(Stop::Unknown)? {
+    let (items, sought) = (args.sequence(0)?, args.value(1));
+    for position in args.value(0).candidates_for(sought) {
+        if items[position].equals(sought).ok_or(Stop::Unknown)? {
             return Ok(position.into());
         }
     }
@@ -162,15 +168,14 @@ pub fn length(args: &Args<'_>) -> Outcome {
             Arc::new(Hole { filled, ..(*Value::hole_of("length", [value])).clone() }),
         )
     };
-    let length = match &value.kind {
+    let length: Value = match &value.kind {
         Kind::String(text) => text
             .known()
             .map_or_else(|| unknown(text.is_filled()).into(), |t| t.graphemes(true).count().into()),
         Kind::Unknown(_, hole) => unknown(hole.filled).into(),
         Kind::Handle(..) => unknown(true).into(),
-        _ if value.items().is_some() || value.entries().is_some() => {
-            Value::from(value.children().count())
-        }
+        Kind::Tuple(items) | Kind::List(_, items) | Kind::Set(_, items) => items.len().into(),
+        Kind::Object(entries) | Kind::Map(_, entries) => entries.len().into(),
         _ => return invalid("`length` takes a string or a collection"),
     };
     Ok(length.sensitive_if(value.is_sensitive()))

@@ -32,7 +32,7 @@ pub struct Attribute {
 }
 
 /// Where a value is bound to a name: `key = value`.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Site {
     pub key: Span,
     pub value: Span,

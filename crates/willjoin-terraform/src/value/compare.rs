@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt::Write;
 
-use willjoin_model::{HOLE, Text};
+use willjoin_model::{Fill, HOLE, Piece, Text};
 
 use super::{Kind, Type, Value};
 
@@ -44,6 +44,37 @@ impl Value {
         }
     }
 
+    /// Whether one can stand for the other, with the same holes, origins and secrecy.
+    /// It never takes long, since large values count only if they share their content.
+    pub fn is_identical_to(&self, other: &Value) -> bool {
+        const SMALL_BYTES: usize = 1024;
+        let is_small = self.measure().weight <= SMALL_BYTES;
+        let same_children = || {
+            is_small
+                && self.ty() == other.ty()
+                && self.children().count() == other.children().count()
+                && self.children().zip(other.children()).all(|(a, b)| a.is_identical_to(b))
+        };
+        let same_content = match (&self.kind, &other.kind) {
+            (Kind::Null(a), Kind::Null(b)) => a == b,
+            (Kind::Bool(a), Kind::Bool(b)) => a == b,
+            (Kind::Number(a), Kind::Number(b)) => a == b && a.decimal() == b.decimal(),
+            (Kind::String(a), Kind::String(b)) => {
+                a.is_shared_with(b) || (is_small && texts_identical(a, b))
+            }
+            (Kind::Handle(a, _), Kind::Handle(b, _)) => a == b,
+            (Kind::Unknown(x, a), Kind::Unknown(y, b)) => x == y && a == b,
+            (Kind::Tuple(a), Kind::Tuple(b))
+            | (Kind::List(_, a), Kind::List(_, b))
+            | (Kind::Set(_, a), Kind::Set(_, b)) => a.is_shared_with(b) || same_children(),
+            (Kind::Object(a), Kind::Object(b)) | (Kind::Map(_, a), Kind::Map(_, b)) => {
+                a.is_shared_with(b) || (same_children() && a.keys().eq(b.keys()))
+            }
+            _ => false,
+        };
+        same_content && self.sensitive == other.sensitive && self.site == other.site
+    }
+
     /// A string that two known values of one type share only if they are equal.
     pub fn fingerprint(&self) -> String {
         sort_key(self)
@@ -80,6 +111,18 @@ fn texts_equal(a: &Text, b: &Text) -> Option<bool> {
         || (a.is_empty() && b.is_filled())
         || (b.is_empty() && a.is_filled());
     differs.then_some(false)
+}
+
+fn texts_identical(a: &Text, b: &Text) -> bool {
+    let same_piece = |(a, b): (Piece<'_>, Piece<'_>)| {
+        let same_fill = match (a.fill, b.fill) {
+            (Fill::Known, Fill::Known) => true,
+            (Fill::Hole(a), Fill::Hole(b)) => a == b,
+            _ => false,
+        };
+        same_fill && (a.shape, a.origin, a.sensitive) == (b.shape, b.origin, b.sensitive)
+    };
+    a.len() == b.len() && a.pieces().zip(b.pieces()).all(same_piece)
 }
 
 pub fn set_order(a: &Value, b: &Value) -> Ordering {

@@ -2,17 +2,18 @@
 
 mod compare;
 mod convert;
+mod measured;
 mod number;
 mod types;
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use willjoin_model::{Fill, Hole, HoleKind, Span, Text, limits};
+use willjoin_model::{Hole, HoleKind, Span, Text};
 
 pub use convert::unify_values;
+pub use measured::{Measure, Measured};
 pub use number::Number;
 pub use types::Type;
 
@@ -59,56 +60,6 @@ pub struct BlockId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(pub usize);
-
-/// A summary of all that a value holds, kept so that no check has to walk it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Measure {
-    /// Roughly the bytes that the value would take if nothing in it were shared.
-    pub weight: usize,
-    pub depth: usize,
-    pub has_holes: bool,
-    pub has_secrets: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Measured<T>(Arc<(T, Measure)>);
-
-impl<T> Deref for Measured<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0.0
-    }
-}
-
-fn measure<'a>(values: impl Iterator<Item = (usize, &'a Value)>) -> Measure {
-    values.fold(Measure { depth: 1, ..Measure::default() }, |total, (key_weight, value)| {
-        let inner = value.measure();
-        Measure {
-            weight: total
-                .weight
-                .saturating_add(inner.weight)
-                .saturating_add(key_weight + limits::ELEMENT_BYTES),
-            depth: total.depth.max(inner.depth + 1),
-            has_holes: total.has_holes || inner.has_holes,
-            has_secrets: total.has_secrets || inner.has_secrets,
-        }
-    })
-}
-
-impl From<Vec<Value>> for Measured<Vec<Value>> {
-    fn from(items: Vec<Value>) -> Self {
-        let measure = measure(items.iter().map(|item| (0, item)));
-        Self(Arc::new((items, measure)))
-    }
-}
-
-impl From<Entries> for Measured<Entries> {
-    fn from(entries: Entries) -> Self {
-        let measure = measure(entries.iter().map(|(key, value)| (key.len(), value)));
-        Self(Arc::new((entries, measure)))
-    }
-}
 
 impl Value {
     pub fn null() -> Self {
@@ -199,8 +150,8 @@ impl Value {
 
     pub fn measure(&self) -> Measure {
         let measure = match &self.kind {
-            Kind::Tuple(items) | Kind::List(_, items) | Kind::Set(_, items) => items.0.1,
-            Kind::Object(entries) | Kind::Map(_, entries) => entries.0.1,
+            Kind::Tuple(items) | Kind::List(_, items) | Kind::Set(_, items) => items.measure(),
+            Kind::Object(entries) | Kind::Map(_, entries) => entries.measure(),
             Kind::String(text) => Measure {
                 weight: text.weight(),
                 depth: text.layers(),
@@ -357,20 +308,6 @@ impl Value {
         }
     }
 
-    /// The hole for what `operation` makes of `operands`.
-    pub fn hole_of<'a>(
-        operation: &str,
-        operands: impl IntoIterator<Item = &'a Value>,
-    ) -> Arc<Hole> {
-        let operands: Vec<&Value> = operands.into_iter().collect();
-        let holes: Vec<_> = operands.iter().flat_map(|operand| operand.holes()).collect();
-        let is_written =
-            |text: &Text| text.pieces().any(|piece| !matches!(piece.fill, Fill::Hole(_)));
-        let swallows_text = holes.iter().any(|hole| hole.swallows_text)
-            || operands.iter().any(|operand| operand.texts().into_iter().any(is_written));
-        Arc::new(Hole { swallows_text, ..Hole::from_operands(operation, &holes) })
-    }
-
     /// The unknown result of `operation` on `operands`.
     pub fn derived<'a>(
         result: Type,
@@ -382,7 +319,13 @@ impl Value {
 
     /// What to call this kind of value in a message.
     pub fn describe(&self) -> &'static str {
-        if self.is_null() { "null" } else { self.ty().describe() }
+        // The type of a tuple or an object takes as long to make as they are large.
+        match &self.kind {
+            Kind::Null(_) => "null",
+            Kind::Tuple(_) => "a tuple",
+            Kind::Object(_) => "an object",
+            _ => self.ty().describe(),
+        }
     }
 }
 
