@@ -101,19 +101,36 @@ impl RootModule {
             .map_or(&self.module.folder, |plan| plan.path())
     }
 
-    /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
+    /// Variables that a nearby, unloaded tfvars file sets, or that an unread one may set, each with that file.
     pub fn set_elsewhere(&self) -> &BTreeMap<String, String> {
         &self.values.set_elsewhere
     }
 
-    pub(crate) fn unread_files(&self) -> Vec<Remark> {
-        let remark = |file| {
-            Remark::new(
-                format!("{file} is encrypted with git-crypt, so its values were not used"),
-                None,
+    /// What a finding rests on, if it goes away when the variables that are set elsewhere are unknown.
+    pub fn assumption(&self) -> Option<String> {
+        let file = self.values.set_elsewhere.values().next()?;
+        Some(if self.values.unread.iter().any(|(unread, _)| unread == file) {
+            format!(
+                "{file}, which could not be read, changes none of the variables that this rests on"
             )
+        } else {
+            format!(
+                "variables keep their defaults, although {file} may set them; load it with \
+                 --var-file"
+            )
+        })
+    }
+
+    /// The paths of the var files that were loaded.
+    pub fn var_files(&self) -> &[String] {
+        &self.values.loaded
+    }
+
+    pub(crate) fn unread_files(&self) -> Vec<Remark> {
+        let remark = |(file, why): &(String, &str)| {
+            Remark::new(format!("{file} {why}, so its values were not used"), None)
         };
-        self.values.encrypted.iter().map(remark).collect()
+        self.values.unread.iter().map(remark).collect()
     }
 
     pub(crate) fn evaluator<'l, 'f>(
@@ -122,9 +139,14 @@ impl RootModule {
         withheld: Vec<String>,
         hooks: Hooks,
     ) -> Evaluator<'l, 'f> {
+        let mut variables = self.values.given.clone();
+        // An unread file may override a value that is given, and not only a default.
+        for name in withheld.iter().filter(|name| self.values.set_elsewhere.contains_key(*name)) {
+            variables.remove(name);
+        }
         let inputs = Inputs {
             root: self.module.clone(),
-            variables: self.values.given.clone(),
+            variables,
             overridden: self.values.overridden(&self.module),
             withheld,
             manifest: self.manifest.clone(),

@@ -91,9 +91,16 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn read(&self, path: &str) -> Result<Arc<SourceFile>, Remark> {
+        self.decode(path, self.bytes(path))
+    }
+
+    pub(super) fn decode(
+        &self,
+        path: &str,
+        bytes: Result<Vec<u8>, String>,
+    ) -> Result<Arc<SourceFile>, Remark> {
         let start = || Span::new(&self.source_file(path, String::new()), 0..0);
-        let bytes =
-            self.bytes(path).map_err(|clause| Remark::new(format!("{path} {clause}"), start()))?;
+        let bytes = bytes.map_err(|clause| Remark::new(format!("{path} {clause}"), start()))?;
         String::from_utf8(bytes).map(|text| self.source_file(path, text)).map_err(|error| {
             let (bytes, valid) = (error.as_bytes(), error.utf8_error().valid_up_to());
             let encoding =
@@ -107,13 +114,8 @@ impl<'a> Loader<'a> {
         })
     }
 
-    /// Parses a file with `json` if its name ends in `.json`, and otherwise as native syntax.
     pub(crate) fn body(&self, path: &str, json: Parser<Body>) -> Result<Parsed<Body>, Remark> {
-        let parser = if path.ends_with(".json") { json } else { syntax::parse_body };
-        let file = self.read(path)?;
-        parse_file(&file, parser).map_err(|error| {
-            Remark::new(format!("{path} cannot be parsed: {}", error.message), error.span)
-        })
+        parse_body_file(&self.read(path)?, json)
     }
 
     pub(crate) fn template(
@@ -164,6 +166,17 @@ impl<'a> Loader<'a> {
         }
         (if errors.is_empty() { Ok(Arc::new(module)) } else { Err(errors) }, paths)
     }
+}
+
+/// Parses a file with `json` if its name ends in `.json`, and otherwise as native syntax.
+pub(super) fn parse_body_file(
+    file: &Arc<SourceFile>,
+    json: Parser<Body>,
+) -> Result<Parsed<Body>, Remark> {
+    let parser = if file.path.ends_with(".json") { json } else { syntax::parse_body };
+    parse_file(file, parser).map_err(|error| {
+        Remark::new(format!("{} cannot be parsed: {}", file.path, error.message), error.span)
+    })
 }
 
 fn parse_file<T>(file: &Arc<SourceFile>, parser: Parser<T>) -> Result<Parsed<T>, SyntaxError> {

@@ -1,10 +1,11 @@
 //! Collects the values of a root module's variables, in Terraform's order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use willjoin_model::{EntryKind, Remark, SourceFile, Span, Text, path};
+use willjoin_model::{EntryKind, FileError, Remark, SourceFile, Span, Text, limits, path};
 
+use super::loader::parse_body_file;
 use super::{Loader, Module};
 use crate::Settings;
 use crate::syntax::{self, Attribute, Expr, ExprKind, Site, Source};
@@ -22,13 +23,48 @@ pub struct RootValues {
     pub given: BTreeMap<String, Arc<Attribute>>,
     /// Values that a later one overrides, and those in nearby tfvars files that are not loaded.
     pub unused: BTreeMap<String, Vec<Arc<Attribute>>>,
-    /// Variables left at their default that a nearby, unloaded tfvars file sets, each with that file.
+    /// Variables that a nearby, unloaded tfvars file sets, or that an unread one may set, each with that file.
     pub set_elsewhere: BTreeMap<String, String>,
-    /// Files that git-crypt has not unlocked.
-    pub encrypted: Vec<String>,
+    /// The paths of the var files whose values are used.
+    pub loaded: Vec<String>,
+    /// The var files that Terraform loads and willjoin cannot, each with a clause that says why.
+    pub unread: Vec<(String, &'static str)>,
 }
 
 impl RootValues {
+    fn give(&mut self, attribute: Arc<Attribute>) {
+        self.set_elsewhere.remove(&attribute.name);
+        if let Some(earlier) = self.given.insert(attribute.name.clone(), attribute) {
+            self.unused.entry(earlier.name.clone()).or_default().push(earlier);
+        }
+    }
+
+    /// A file that cannot be read may override any value so far.
+    fn skip(&mut self, module: &Module, file: String, why: &'static str) {
+        self.set_elsewhere.extend(module.variables.keys().map(|name| (name.clone(), file.clone())));
+        self.unread.push((file, why));
+    }
+
+    fn load(&mut self, loader: &Loader<'_>, module: &Module, file: String) -> Result<(), Remark> {
+        match loader.files.read(&file, limits::FILE_BYTES) {
+            Err(FileError::Stream) => {
+                self.skip(module, file, "is a pipe, which only Terraform may read");
+            }
+            Ok(bytes) if bytes.starts_with(b"\0GITCRYPT") => {
+                self.skip(module, file, "is encrypted with git-crypt");
+            }
+            Ok(bytes) if bytes.len() <= limits::FILE_BYTES => {
+                let source = loader.decode(&file, Ok(bytes))?;
+                let body = parse_body_file(&source, syntax::json::parse_variables)?.tree;
+                body.attributes.into_iter().for_each(|attribute| self.give(attribute));
+                self.loaded.push(file);
+            }
+            // The loader puts the refusal into words.
+            _ => drop(loader.read(&file)?),
+        }
+        Ok(())
+    }
+
     /// By the place of each variable's value, the values that it does not take: its default among them.
     pub fn overridden(&self, module: &Module) -> BTreeMap<Span, Vec<Arc<Attribute>>> {
         let mut overridden = BTreeMap::new();
@@ -73,60 +109,39 @@ pub fn collect(
         })
     });
 
-    let (mut given, mut loaded, mut encrypted) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
-    let mut unused: BTreeMap<String, Vec<Arc<Attribute>>> = BTreeMap::new();
-    let mut give = |attribute: Arc<Attribute>| {
-        if let Some(earlier) = given.insert(attribute.name.clone(), attribute) {
-            unused.entry(earlier.name.clone()).or_default().push(earlier);
-        }
-    };
+    let mut values = RootValues::default();
     for argument in environment.chain(files).chain(settings.variables.iter().cloned()) {
         match argument {
-            VariableArgument::File(file)
-                if loader.bytes(&file).is_ok_and(|bytes| bytes.starts_with(b"\0GITCRYPT")) =>
-            {
-                encrypted.push(file);
-            }
-            VariableArgument::File(file) => {
-                let file = path::clean(&file);
-                let body = loader.body(&file, syntax::json::parse_variables)?.tree;
-                body.attributes.into_iter().for_each(&mut give);
-                loaded.insert(file);
-            }
+            VariableArgument::File(file) => values.load(loader, module, path::clean(&file))?,
             VariableArgument::Value { name, value } => {
                 if let Some(attribute) = from_string(module, &name, &value)? {
-                    give(attribute);
+                    values.give(attribute);
                 }
             }
         }
     }
 
-    let mut nearby = Vec::new();
-    find_variable_files(loader, &module.folder, NEARBY_DEPTH, &mut nearby);
-    let mut set_elsewhere = BTreeMap::new();
     // A user who names a file has chosen among them.
     let chose = settings.variables_are_final
         || settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
-    for file in nearby.into_iter().filter(|file| !chose && !loaded.contains(file)) {
+    let mut nearby = Vec::new();
+    if !chose {
+        find_variable_files(loader, &module.folder, NEARBY_DEPTH, &mut nearby);
+    }
+    for file in nearby {
+        if values.loaded.contains(&file) || values.unread.iter().any(|(path, _)| *path == file) {
+            continue;
+        }
         let Ok(parsed) = loader.body(&file, syntax::json::parse_variables) else { continue };
         for attribute in parsed.tree.attributes {
-            if module.variables.contains_key(&attribute.name)
-                && !given.contains_key(&attribute.name)
-            {
-                set_elsewhere.entry(attribute.name.clone()).or_insert_with(|| file.clone());
+            let name = attribute.name.clone();
+            if module.variables.contains_key(&name) && !values.given.contains_key(&name) {
+                values.set_elsewhere.entry(name.clone()).or_insert_with(|| file.clone());
             }
-            unused.entry(attribute.name.clone()).or_default().push(attribute);
+            values.unused.entry(name).or_default().push(attribute);
         }
     }
-    for (name, file) in module
-        .variables
-        .keys()
-        .filter(|name| !given.contains_key(*name))
-        .zip(encrypted.iter().cycle())
-    {
-        set_elsewhere.insert(name.clone(), file.clone());
-    }
-    Ok(RootValues { given, unused, set_elsewhere, encrypted })
+    Ok(values)
 }
 
 fn find_variable_files(loader: &Loader<'_>, folder: &str, depth: usize, found: &mut Vec<String>) {
