@@ -15,7 +15,7 @@ jobs:
           sha256: ${{ vars.WILLJOIN_SHA256 }}
           sarif: willjoin.sarif
       - if: ${{ !cancelled() }}
-        uses: github/codeql-action/upload-sarif@v3
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: willjoin.sarif
           category: willjoin

@@ -40,6 +40,14 @@ fn sarif_is_valid_and_has_paths_from_the_top_of_the_repository() {
 }
 
 #[test]
+fn sarif_leaves_the_line_hash_to_github() {
+    let check = |format| support::in_repository(&["check", "examples/hardening", format]).json();
+    let own = &check("--format=json")["findings"][0]["fingerprint"];
+    let result = &check("--format=sarif")["runs"][0]["results"][0];
+    assert_eq!(result["partialFingerprints"], serde_json::json!({ "willjoin/v1": own }));
+}
+
+#[test]
 fn a_fingerprint_survives_moved_lines_and_another_working_directory() {
     let flags =
         "#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args '--network-plugin=cni'\n";

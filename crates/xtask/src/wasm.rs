@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use wasmparser::{Parser, Payload};
+use wit_parser::Resolve;
 
 use crate::{cargo, output, repository, run, tools};
 
@@ -38,7 +39,24 @@ pub fn component(module: &Path) -> Result<Vec<u8>> {
             _ => {}
         }
     }
+    fits_released_worlds(&component)?;
     Ok(component)
+}
+
+/// A host that was built on the WIT world of any earlier release must be able to load the component.
+fn fits_released_worlds(component: &[u8]) -> Result<()> {
+    for release in fs::read_dir(repository().join("tests/released"))? {
+        let wit = release?.path().join("willjoin.wit");
+        if !wit.exists() {
+            continue;
+        }
+        let mut resolve = Resolve::default();
+        let package = resolve.push_file(&wit)?;
+        let world = resolve.select_world(&[package], None)?;
+        wit_component::targets(&resolve, world, component, true)
+            .with_context(|| format!("the component does not fit {}", wit.display()))?;
+    }
+    Ok(())
 }
 
 /// The user's own toolchain if it has the target, and otherwise one from conda-forge.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { deflateSync } from "node:zlib";
+import { readFileSync } from "node:fs";
+import { deflateSync, inflateSync } from "node:zlib";
 
 import { home, scenario } from "./support.mjs";
 
@@ -8,6 +9,8 @@ const VERSION_1 =
   "v1.eJxFzs0JwjAYBuBVwnuOxXoz0Am8e7EiqfmMweaHJLVCyCxu4QJdzINQB3jgKbiZkRLEqSDIfIeA85lSYxU4Mr0yBHRcPsubwPEwTkEgTSH4mFH5qmYa_mCmgXWsMGnNxSjWsR7Smk3bg9XeoZ455DWbJ60wUc7G6QRRYL2aRjpSTMY7CLT7Ztc2W3Do6Kdw-B2sdFKTQq1fQe5AsA";
 
 const fragmentOf = (json) => `v1.${deflateSync(JSON.stringify(json)).toString("base64url")}`;
+const contentsOf = (fragment) =>
+  JSON.parse(inflateSync(Buffer.from(fragment.slice("v1.".length), "base64url")));
 
 scenario(
   "a link says that it holds the text, and restores files and pickers",
@@ -40,6 +43,17 @@ scenario("a link of version 1 opens, and the text that it replaces is kept", asy
   assert.equal(await page.getByLabel("Module version").inputValue(), "19.21.0");
   await app.press("Bring it back");
   assert.equal(await app.source(), "# typed");
+});
+
+scenario("a link that 0.1.0 wrote opens with all that it holds", async (app, page) => {
+  const file = new URL("../../../tests/released/0.1.0/share-link.txt", import.meta.url);
+  const stored = readFileSync(file, "utf8").trim();
+  await page.goto(`${home}#${stored}`);
+  await app.button("group.tf").waitFor();
+  await app.settle();
+  assert.deepEqual(await app.rules(), ["no-bootstrap"]);
+  const again = new URL(await app.share()).hash.slice(1);
+  assert.deepEqual(contentsOf(again), contentsOf(stored));
 });
 
 scenario("a broken, newer or oversized link is refused, and loses nothing", async (app, page) => {

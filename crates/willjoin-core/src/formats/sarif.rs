@@ -98,7 +98,8 @@ impl Report {
             "locations": self.as_list(&finding.location),
             "relatedLocations": related.collect::<Value>(),
             "fixes": finding.fix.iter().map(|fix| self.fix(fix)).collect::<Value>(),
-            "partialFingerprints": { "primaryLocationLineHash": finding.fingerprint },
+            // `primaryLocationLineHash` is GitHub's own, and its upload step fills it in.
+            "partialFingerprints": { "willjoin/v1": finding.fingerprint },
         })
     }
 }

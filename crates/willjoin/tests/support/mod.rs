@@ -94,6 +94,10 @@ impl Project {
         Self(folder)
     }
 
+    pub fn of(files: &[(String, String)]) -> Self {
+        Self::new(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>())
+    }
+
     pub fn path(&self) -> &Path {
         self.0.path()
     }
