@@ -86,8 +86,7 @@ impl wit::GuestReport for Report {
     }
 
     fn to_json(&self) -> String {
-        // A report holds nothing that JSON cannot.
-        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+        willjoin_core::pretty(self)
     }
 }
 

@@ -13,6 +13,8 @@ extern "C" {
 
     #[wasm_bindgen(method, catch)]
     fn read(this: &System, path: &str, limit: usize) -> Result<Vec<u8>, JsValue>;
+    #[wasm_bindgen(method, js_name = isStream)]
+    fn is_stream(this: &System, path: &str) -> bool;
     #[wasm_bindgen(method, catch)]
     fn list(this: &System, folder: &str) -> Result<Vec<String>, JsValue>;
     #[wasm_bindgen(method, js_name = isFolder)]
@@ -66,6 +68,13 @@ fn file_error(error: JsValue) -> FileError {
 
 impl Files for JsHost {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
+        if path != "-" && self.system.is_stream(path) {
+            return Err(FileError::Stream);
+        }
+        self.read_stream(path, limit)
+    }
+
+    fn read_stream(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
         self.system.read(path, limit).map_err(file_error)
     }
 

@@ -1,5 +1,6 @@
 //! Fingerprints, and the file that lists those of the findings that a repository already has.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use willjoin_model::{Charset, Files, Remark, read_source};
@@ -30,6 +31,20 @@ struct Entry {
 pub fn fingerprint(parts: &[&str]) -> String {
     let digest = Sha256::digest(parts.join("\0"));
     digest[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether a file holds a baseline of any version, and nothing else.
+#[doc(hidden)]
+pub fn is_baseline(bytes: Vec<u8>) -> bool {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    #[expect(dead_code, reason = "only the shape counts")]
+    struct Shape {
+        version: u32,
+        findings: Vec<IgnoredAny>,
+    }
+    let text = Charset::text(bytes).unwrap_or_default();
+    serde_json::from_str::<Shape>(text.trim_start_matches('\u{feff}')).is_ok()
 }
 
 impl Baseline {

@@ -6,56 +6,65 @@ use willjoin_boot::Boot;
 use willjoin_model::{Files, Image, Project, Remark, Text};
 
 use crate::baseline::Baseline;
+use crate::changes::Changes;
 use crate::discovery::discover;
 use crate::finding::Draft;
+use crate::fixes::{self, ProjectState};
 use crate::ledger::Ledger;
 use crate::location::Location;
 use crate::node::Node;
+use crate::overlay::Overlay;
 use crate::reading::{Reader, Reading};
 use crate::report::{
     GroupSummary, InputError, Report, SCHEMA, Severity, Unchecked, Verdict, from_remarks,
 };
 use crate::rules::Context;
+use crate::workspace::Workspace;
 use crate::{Options, repository};
 
 /// What one project adds to the report.
-struct Checked {
+pub struct Checked {
     ledger: Ledger,
     node_groups: Vec<GroupSummary>,
     /// Only its modules and its remarks.
     project: Project,
     baseline: Option<String>,
+    pub state: ProjectState,
+}
+
+/// A report, with what it takes to check its projects again with a fix in them.
+pub struct Examination<'a> {
+    pub report: Report,
+    pub workspace: Workspace<'a>,
+    pub projects: Vec<ProjectState>,
 }
 
 /// Checks the projects at and below `paths`.
 pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Report {
-    report(files, &paths.iter().map(AsRef::as_ref).collect::<Vec<_>>(), options)
+    let paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
+    examine(&Overlay { files, contents: &options.drain_streams(files) }, &paths, options).report
 }
 
-fn report(files: &dyn Files, paths: &[&str], options: &Options) -> Report {
+pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> Examination<'a> {
     let mut workspace = discover(files, paths, options);
-    let changed: Option<BTreeSet<String>> = options
-        .changed
-        .as_ref()
-        .map(|paths| paths.iter().map(|path| files.real_path(path)).collect());
-    let projects = workspace.each_project(files, |reader, reading| {
-        let is_wanted = changed.as_ref().is_none_or(|changed| {
-            reader
-                .sources(&reading)
-                .iter()
-                .any(|path| changed.contains(&reader.files.real_path(path)))
-        });
+    let changes = options.changed.as_ref().map(|paths| Changes::of(files, paths));
+    let checked = workspace.each_project(files, |reader, reading| {
+        let is_wanted = changes.as_ref().is_none_or(|changes| changes.concern(reader, &reading));
         is_wanted.then(|| check_project(reader, reading))
     });
-    let (mut ledger, mut node_groups, mut modules) = (Ledger::default(), Vec::new(), Vec::new());
+    let mut ledger = Ledger::default();
+    let mut node_groups = Vec::new();
+    let mut modules = Vec::new();
+    let mut projects = Vec::new();
     let mut baselines = BTreeSet::from_iter(options.baseline_of(&Default::default()));
-    for checked in projects.into_iter().flatten() {
+    for checked in checked.into_iter().flatten() {
         ledger.merge(checked.ledger);
         node_groups.extend(checked.node_groups);
         baselines.extend(checked.baseline);
         modules.extend(checked.project.modules);
         workspace.unchecked.extend(checked.project.unchecked);
         workspace.errors.extend(checked.project.errors);
+        projects.push(checked.state);
     }
     let baselines = baselines.into_iter().filter_map(|path| {
         let baseline = Baseline::read(files, &path).map_err(|error| workspace.errors.push(error));
@@ -63,34 +72,38 @@ fn report(files: &dyn Files, paths: &[&str], options: &Options) -> Report {
     });
     let (findings, snippets) = ledger.close(files, options, &baselines.collect::<Vec<_>>());
     workspace.errors.extend(ledger.errors);
-    let mut report = Report {
+    // A file that a search opened, and that turned out to be no input, has no project.
+    let inputs = projects.iter().filter(|project| !project.path.is_empty());
+    let report = Report {
         schema: SCHEMA,
         findings,
         ignored: ledger.ignored,
         node_groups,
         modules,
-        unchecked: from_remarks(workspace.unchecked, |reason, location| Unchecked {
-            reason,
-            location,
+        unchecked: from_remarks(std::mem::take(&mut workspace.unchecked), |reason, location| {
+            Unchecked { reason, location }
         }),
-        errors: from_remarks(workspace.errors, |message, location| InputError {
-            message,
-            location,
+        errors: from_remarks(std::mem::take(&mut workspace.errors), |message, location| {
+            InputError { message, location }
         }),
-        missing_files: workspace.missing.into_iter().collect(),
+        missing_files: std::mem::take(&mut workspace.missing).into_iter().collect(),
         snippets,
         secrets: ledger.secrets,
+        sources: inputs.flat_map(|project| project.sources.iter().cloned()).collect(),
         paths_from_top: Default::default(),
     };
+    let mut examination = Examination { report, workspace, projects };
+    fixes::vet(files, &mut examination);
+    let report = &mut examination.report;
     let paths: BTreeSet<String> =
         report.locations().map(|location| location.path.clone()).collect();
     report.paths_from_top.extend(
         paths.into_iter().map(|path| (path.clone(), repository::path_from_top(files, &path))),
     );
-    report
+    examination
 }
 
-fn check_project(reader: &mut Reader<'_>, reading: Reading) -> Checked {
+pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
     let context = Context::new(&reading.project);
     let ledger = Ledger::of(reader, &reading, &context);
     let (by_group, mut project) = (ledger.drafts_by_group(), Project::default());
@@ -99,15 +112,13 @@ fn check_project(reader: &mut Reader<'_>, reading: Reading) -> Checked {
         summary(&reading.project.path, node, verdict(node, own, &mut project))
     };
     let node_groups = context.nodes.iter().map(summarise).collect();
-    project.modules = reading.project.modules;
-    project.unchecked.extend(reading.project.unchecked);
-    project.errors.extend(reading.project.errors);
-    Checked {
-        ledger,
-        node_groups,
-        project,
-        baseline: reader.workspace.options.baseline_of(&reading.config),
-    }
+    project.modules = std::mem::take(&mut reading.project.modules);
+    project.unchecked.append(&mut reading.project.unchecked);
+    project.errors.extend_from_slice(&reading.project.errors);
+    let baseline = reader.workspace.options.baseline_of(&reading.config);
+    let sources = reader.sources(&reading);
+    let state = ProjectState::new(reading, sources, ledger.drafts());
+    Checked { ledger, node_groups, project, baseline, state }
 }
 
 /// Also notes in `remarks` what of the group could not be looked at.

@@ -48,6 +48,14 @@ impl Input {
         }
     }
 
+    /// The folder that the user named, or else the input's own.
+    pub fn start(&self) -> String {
+        match self {
+            Self::Terraform { start, .. } | Self::Pulumi { start, .. } => start.clone(),
+            Self::Found(_) | Self::Named(_) => self.folder(),
+        }
+    }
+
     pub fn is_program(&self) -> bool {
         matches!(self, Self::Terraform { .. } | Self::Pulumi { .. })
     }
@@ -57,8 +65,8 @@ pub fn discover<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> 
     let (configs, folders, seen, inputs, errors, unchecked) = Default::default();
     let mut search = Search { files, options, configs, folders, seen, inputs, errors, unchecked };
     paths.iter().for_each(|given| search.add(given));
-    let (cache, commented) = (Cache::new(!options.ignore_tofu_files), Commented::default());
-    let roots = root_modules(files, &search.folders, &cache, &commented);
+    let workspace = Workspace::new(options);
+    let roots = root_modules(files, &search.folders, &workspace.cache, &workspace.commented);
     let plan = options.plan.as_ref().and_then(|path| {
         let plan = content::plan_for(files, &path::clean(path), roots.len());
         plan.map_err(|error| search.errors.push(error)).ok()
@@ -77,16 +85,7 @@ pub fn discover<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> 
     };
     let inputs = inputs.into_iter().map(with_config).collect();
     let Search { errors, unchecked, .. } = search;
-    Workspace {
-        options,
-        inputs,
-        cache,
-        commented,
-        plan,
-        missing: BTreeSet::new(),
-        errors,
-        unchecked,
-    }
+    Workspace { inputs, plan, errors, unchecked, ..workspace }
 }
 
 /// The Pulumi.yaml in the file's folder, or in the nearest one above.

@@ -7,6 +7,7 @@ use willjoin_model::{Fault, Label, NodeGroup, Remedy, Span};
 use crate::fixes::Fix;
 use crate::location::Location;
 use crate::report::{Finding, Outcome, Related, Severity};
+use crate::span_index::SpanIndex;
 
 /// Drafts that have the same are one finding.
 pub type Cause = (&'static str, Span, Option<String>);
@@ -163,9 +164,9 @@ impl Draft {
         self.groups.extend(other.groups);
     }
 
-    pub fn finish(mut self, project: &str, secrets: &[Span]) -> Finding {
+    pub fn finish(mut self, project: &str, secrets: &SpanIndex<()>) -> Finding {
         let is_rejected = self.is_certain() && self.outcome == Some(Outcome::Rejected);
-        let fix = self.remedy.take().and_then(|remedy| Fix::of(remedy, is_rejected, secrets));
+        let fix = self.remedy.take().and_then(|remedy| Fix::proposed(remedy, is_rejected, secrets));
         self.groups.sort();
         self.groups.dedup();
         self.assumes.sort();

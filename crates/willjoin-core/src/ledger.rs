@@ -7,14 +7,14 @@ use std::sync::Arc;
 use willjoin_model::{Fault, FaultKind, Files, Project, Remark, Span};
 
 use crate::baseline::{Baseline, fingerprint};
-use crate::comments::{self, Ignore};
+use crate::comments::{self, Coverage, Ignore};
 use crate::config::Config;
 use crate::finding::{Cause, Draft};
 use crate::location::{Location, Snippets};
 use crate::reading::{Reader, Reading};
 use crate::report::{Finding, Ignored, IgnoredBy, Severity};
 use crate::rules::{self, Context};
-
+use crate::span_index::SpanIndex;
 use crate::{Options, repository};
 
 /// A comment, with the project that it was first seen in.
@@ -53,9 +53,13 @@ impl Ledger {
         ledger
     }
 
+    pub fn drafts(&self) -> impl Iterator<Item = &Draft> {
+        self.drafts.iter().map(|(draft, ..)| draft)
+    }
+
     pub fn drafts_by_group(&self) -> DraftsByGroup<'_> {
         let mut by_group = DraftsByGroup::new();
-        for (draft, ..) in &self.drafts {
+        for draft in self.drafts() {
             let groups: BTreeSet<_> = draft.groups.iter().map(|address| Some(&**address)).collect();
             for group in groups.iter().copied().chain(groups.is_empty().then_some(None)) {
                 by_group.entry(group).or_default().push(draft);
@@ -83,28 +87,28 @@ impl Ledger {
         ignores: &[Ignore],
         config: &Arc<Config>,
     ) -> Vec<Draft> {
-        let mut used = Vec::new();
+        let coverage = Coverage::new(ignores, project);
+        let mut used = BTreeSet::new();
+        let mut listed = BTreeSet::new();
         let drafts = rules::run(context, &mut |draft| {
-            let covering: Vec<&Ignore> =
-                ignores.iter().filter(|ignore| ignore.covers(draft, project)).collect();
-            if let Some(ignore) = covering.first() {
-                let reason = Some(ignore.reason.clone()).filter(|reason| !reason.is_empty());
-                let ignored = Ignored {
+            let covering = coverage.comments_on(draft);
+            let Some(first) = covering.first() else { return !config.is_off(draft.rule) };
+            let reason = &ignores[*first].reason;
+            if listed.insert((draft.rule, draft.span.clone(), reason)) {
+                self.ignored.push(Ignored {
                     rule: draft.rule,
                     by: IgnoredBy::Comment,
-                    reason,
+                    reason: Some(reason.clone()).filter(|reason| !reason.is_empty()),
                     project: project.path.clone(),
                     location: Location::of(&draft.span),
-                };
-                self.ignored
-                    .extend(Some(ignored).filter(|ignored| !self.ignored.contains(ignored)));
+                });
             }
-            used.extend(covering.iter().map(|ignore| &ignore.span));
-            covering.is_empty() && !config.is_off(draft.rule)
+            used.extend(covering);
+            false
         });
-        for ignore in ignores {
+        for (index, ignore) in ignores.iter().enumerate() {
             // A project that could not be read in full may need any of its comments.
-            let is_needed = used.contains(&&ignore.span) || !project.errors.is_empty();
+            let is_needed = used.contains(&index) || !project.errors.is_empty();
             let seen = Seen {
                 rule: ignore.rule,
                 is_needed,
@@ -152,9 +156,10 @@ impl Ledger {
             draft.related.iter().map(|label| &label.span).chain([&draft.span])
         });
         let snippets = Snippets::new(shown, &self.secrets);
+        let secrets: SpanIndex<()> = self.secrets.iter().map(|secret| (secret, ())).collect();
         let (mut findings, mut counts) = (Vec::new(), BTreeMap::new());
         for (draft, project, config) in drafts {
-            let mut finding = draft.finish(&project, &self.secrets);
+            let mut finding = draft.finish(&project, &secrets);
             let alike = identity(files, &finding, &snippets);
             let count: &mut usize = counts.entry(alike.clone()).or_default();
             *count += 1;

@@ -19,6 +19,7 @@
 #![warn(missing_docs)]
 
 mod baseline;
+mod changes;
 mod check;
 mod comments;
 mod config;
@@ -32,6 +33,7 @@ mod location;
 mod manifests;
 mod node;
 mod options;
+mod overlay;
 mod parallel;
 mod raw;
 mod reading;
@@ -39,26 +41,31 @@ mod render;
 mod report;
 mod repository;
 mod rules;
+mod span_index;
 mod text_report;
 mod timeline;
 mod watched;
 mod workspace;
 
+pub use baseline::is_baseline;
 pub use check::check;
 /// For the build, which writes its JSON Schema.
 #[cfg(feature = "schemas")]
 #[doc(hidden)]
 pub use config::ConfigFile;
 pub use fixes::{Edit, Fix, Fixed, FixedFile, Safety, fix};
+#[doc(hidden)]
+pub use formats::pretty;
 pub use location::Location;
 pub use options::{OptionError, Options};
+pub use overlay::Overlay;
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
 pub use report::{
     Finding, GroupSummary, Ignored, IgnoredBy, InputError, Outcome, Related, Report, SCHEMA,
     Severity, Unchecked, Verdict,
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
-pub use text_report::{TextStyle, printable};
+pub use text_report::{TextStyle, one_line, printable};
 pub use timeline::{BootStep, StepState};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,

@@ -2,15 +2,18 @@
 
 use std::fmt;
 
-use willjoin_model::{KubernetesVersion, Os};
+use willjoin_model::{Files, KubernetesVersion, Os, limits};
 use willjoin_terraform::{Settings, VariableArgument};
 
 use crate::config::Config;
+use crate::overlay::Contents;
 
 /// Settings for [`check`](crate::check) and [`render`](crate::render). Paths are relative to the working directory.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) terraform: Settings,
+    /// The tfvars files that were given to willjoin itself, and not to a command that it guards.
+    own_var_files: Vec<String>,
     pub(crate) root: Option<String>,
     pub(crate) ignore_tofu_files: bool,
     pub(crate) plan: Option<String>,
@@ -68,8 +71,35 @@ impl Options {
 
     /// Loads a tfvars file, as `-var-file` does.
     pub fn var_file(&mut self, path: impl Into<String>) -> &mut Self {
+        let path = path.into();
+        self.own_var_files.push(path.clone());
+        self.var_file_of_terraform(path)
+    }
+
+    /// As [`var_file`](Self::var_file), for one that Terraform is about to read. If it is a pipe, it is left unread.
+    #[doc(hidden)]
+    pub fn var_file_of_terraform(&mut self, path: impl Into<String>) -> &mut Self {
         self.terraform.variables.push(VariableArgument::File(path.into()));
         self
+    }
+
+    /// Reads each pipe that an option names, once, as a call may need its text many times.
+    pub(crate) fn drain_streams(&self, files: &dyn Files) -> Contents {
+        let small = self.own_var_files.iter().chain(&self.config).chain(&self.baseline);
+        // A plan on standard input is read only once, and is too large to keep twice.
+        let plan = self.plan.iter().filter(|path| *path != "-");
+        let named =
+            small.map(|it| (it, limits::FILE_BYTES)).chain(plan.map(|it| (it, limits::PLAN_BYTES)));
+        let mut contents = Contents::new();
+        for (path, limit) in named.filter(|(path, _)| files.kind(path).is_none()) {
+            let real = files.real_path(path);
+            if !contents.contains_key(&real)
+                && let Ok(bytes) = files.read_stream(path, limit)
+            {
+                contents.insert(real, bytes);
+            }
+        }
+        contents
     }
 
     /// Passes on an environment variable. `TF_VAR_*`, `TF_DATA_DIR` and `TF_WORKSPACE` are read.

@@ -15,14 +15,19 @@ use crate::{Options, manifests, raw, repository};
 
 /// A project, and the means to read it again with less assumed.
 pub struct Reading {
+    pub input: Input,
     pub project: Project,
     pub config: Arc<Config>,
     source: Option<Source>,
 }
 
 impl Reading {
-    fn of(project: Project, source: Option<Source>) -> Self {
-        Self { project, config: Arc::default(), source }
+    /// The tfvars files whose values were used.
+    pub fn var_files(&self) -> &[String] {
+        match &self.source {
+            Some(Source::Terraform(root)) => root.var_files(),
+            _ => &[],
+        }
     }
 }
 
@@ -61,15 +66,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, input: &Input, config: &Result<Arc<Config>, Remark>) -> Reading {
-        let mut reading = match config.clone() {
-            Ok(config) => Reading { config: config.clone(), ..self.read_with(input, &config) },
-            Err(error) => Reading::of(
-                Project { path: input.folder(), errors: vec![error], ..Project::default() },
-                None,
-            ),
+        let (mut project, source) = match config {
+            Ok(config) => self.read_with(input, config),
+            Err(error) => (unread(input.folder(), vec![error.clone()]), None),
         };
-        reading.project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
-        reading
+        let config = config.clone().unwrap_or_default();
+        project.groups.iter_mut().for_each(|group| config.describe_image(group));
+        Reading { input: input.clone(), project, config, source }
     }
 
     /// What the user's own command gives wins over the config.
@@ -96,16 +99,13 @@ impl<'a> Reader<'a> {
         settings
     }
 
-    fn read_with(&mut self, input: &Input, config: &Config) -> Reading {
+    fn read_with(&mut self, input: &Input, config: &Config) -> (Project, Option<Source>) {
         let (path, result) = match input {
             Input::Terraform { folder, start } => {
                 let settings = self.terraform_settings(folder, start, config);
                 match RootModule::load(&mut self.loader, folder, &settings) {
                     Ok(root) => {
-                        return Reading::of(
-                            self.survey(&root, Vec::new()),
-                            Some(Source::Terraform(root)),
-                        );
+                        return (self.survey(&root, Vec::new()), Some(Source::Terraform(root)));
                     }
                     Err(errors) => (folder, Err(errors)),
                 }
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
                 let settings =
                     willjoin_pulumi::Settings { readable, stack, withholds_defaults: false };
                 let (project, assumes) = self.read_program(file, &settings);
-                return Reading::of(
+                return (
                     project,
                     assumes.map(|assumes| Source::Pulumi { file: file.clone(), settings, assumes }),
                 );
@@ -128,14 +128,7 @@ impl<'a> Reader<'a> {
             Input::Found(path) => (path, self.read_file(path, false).map_err(|error| vec![error])),
             Input::Named(path) => (path, self.read_file(path, true).map_err(|error| vec![error])),
         };
-        Reading::of(
-            result.unwrap_or_else(|errors| Project {
-                path: path.clone(),
-                errors,
-                ..Project::default()
-            }),
-            None,
-        )
+        (result.unwrap_or_else(|errors| unread(path.clone(), errors)), None)
     }
 
     fn read_program(
@@ -220,12 +213,13 @@ impl<'a> Reader<'a> {
                 return Some((self.read_program(file, &settings).0, assumes.clone()));
             }
         };
-        let file = root.set_elsewhere().values().next()?;
-        let assumption = format!(
-            "variables keep their defaults, although {file} may set them; load it with --var-file"
-        );
+        let assumption = root.assumption()?;
         Some((self.survey(root, root.set_elsewhere().keys().cloned().collect()), assumption))
     }
+}
+
+fn unread(path: String, errors: Vec<Remark>) -> Project {
+    Project { path, errors, ..Project::default() }
 }
 
 /// Takes from the plan the groups, and the user data, that the source does not show.

@@ -10,6 +10,7 @@ use crate::discovery::discover;
 use crate::ledger::Ledger;
 use crate::location::Location;
 use crate::node::Node;
+use crate::overlay::Overlay;
 use crate::reading::{Reader, Reading};
 use crate::report::{InputError, SCHEMA, from_remarks};
 use crate::rules::Context;
@@ -114,6 +115,7 @@ pub struct RenderedPart {
 /// Works out the user data of the node groups at and below `paths`.
 pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Rendering {
     let paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
+    let files = &Overlay { files, contents: &options.drain_streams(files) };
     let (mut workspace, mut node_groups) = (discover(files, &paths, options), Vec::new());
     for (groups, errors) in workspace.each_project(files, render_project) {
         node_groups.extend(groups);

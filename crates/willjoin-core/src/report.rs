@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use willjoin_model::{GroupKind, ModuleUse, Os, Remark, Span};
+use willjoin_model::{Files, GroupKind, ModuleUse, Os, Remark, Span};
 
 use crate::fixes::Fix;
 use crate::location::{Location, Snippets};
@@ -37,9 +37,21 @@ pub struct Report {
     pub(crate) snippets: Snippets,
     #[serde(skip)]
     pub(crate) secrets: Vec<Span>,
+    /// The paths of the user's files that were checked.
+    #[serde(skip)]
+    pub(crate) sources: BTreeSet<String>,
     /// Each location's path, as a code host knows it.
     #[serde(skip)]
     pub(crate) paths_from_top: BTreeMap<String, String>,
+}
+
+impl Report {
+    /// Whether the file at `path` went into the check, so that the command line must not write over it.
+    #[doc(hidden)]
+    pub fn has_read(&self, files: &dyn Files, path: &str) -> bool {
+        let real = files.real_path(path);
+        self.sources.iter().any(|source| files.real_path(source) == real)
+    }
 }
 
 /// How sure and how bad a finding is.

@@ -8,6 +8,9 @@ use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snip
 use crate::location::Location;
 use crate::report::{Finding, GroupSummary, Report, Severity, Verdict};
 
+/// The renderer's cost grows with the square of the places that it underlines.
+const MOST_RELATED: usize = 30;
+
 /// A place to underline, and its label.
 type Mark<'r> = (AnnotationKind, &'r Location, Option<&'r str>);
 
@@ -21,18 +24,23 @@ pub enum TextStyle {
     Color,
 }
 
-/// Replaces the characters that could steer a terminal or reorder what it shows. Line ends and tabs stay.
+/// Whether a character could steer a terminal, or reorder what it shows.
+pub(crate) fn steers(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Replaces the characters that could steer a terminal. Line ends and tabs stay.
 #[doc(hidden)]
 pub fn printable(text: &str) -> String {
-    let steers = |c: char| {
-        (c.is_control() && c != '\n' && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     text.replace("\r\n", "\n").replace(steers, "\u{fffd}")
 }
 
-fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
+/// A name, a path or a message that can neither end its line, nor make it a command to GitHub Actions by starting it.
+#[doc(hidden)]
+pub fn one_line(text: &str) -> String {
+    let line = printable(text).replace(['\n', '\t'], " ");
+    if line.trim_start().starts_with("::") { format!("\\{}", line.trim_start()) } else { line }
 }
 
 impl TextStyle {
@@ -48,7 +56,13 @@ impl Report {
             if style == TextStyle::Color { Renderer::styled() } else { Renderer::plain() };
         let mut out = String::new();
         for finding in &self.findings {
-            _ = writeln!(out, "{}\n", renderer.render(&[self.annotated(finding)]));
+            // The renderer replaces ASCII's control characters in source lines, and no others.
+            let text = renderer.render(&[self.annotated(finding)]);
+            _ = writeln!(
+                out,
+                "{}\n",
+                text.replace(|c: char| !c.is_ascii() && steers(c), "\u{fffd}")
+            );
         }
         // These show no source: a file that cannot be parsed does not tell which of its lines are secret.
         for error in &self.errors {
@@ -97,10 +111,10 @@ impl Report {
             .location
             .iter()
             .map(|location| (AnnotationKind::Primary, location, finding.label.as_deref()));
-        let related = finding
-            .related
-            .iter()
-            .map(|related| (AnnotationKind::Context, &related.location, Some(&*related.message)));
+        let related =
+            finding.related.iter().take(MOST_RELATED).map(|related| {
+                (AnnotationKind::Context, &related.location, Some(&*related.message))
+            });
         let marks: Vec<Mark<'_>> = primary.chain(related).collect();
         let snippets = excerpts(&marks).into_iter().filter_map(|marks| self.snippet(&marks));
         // A file whose lines cannot be shown still has its places named.
@@ -112,6 +126,10 @@ impl Report {
                     .trim_end()
                     .to_owned(),
             )
+        });
+        let left_out = finding.related.len().saturating_sub(MOST_RELATED);
+        let more = (left_out > 0).then(|| {
+            Level::NOTE.message(format!("and {left_out} more places, which --format=json lists"))
         });
         let notes = finding
             .assumes
@@ -128,7 +146,7 @@ impl Report {
         });
         Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))
             .elements(snippets)
-            .elements(places.chain(notes).chain(help).chain(fix))
+            .elements(places.chain(more).chain(notes).chain(help).chain(fix))
     }
 
     fn snippet<'r>(&'r self, marks: &[Mark<'r>]) -> Option<Snippet<'r, Annotation<'r>>> {

@@ -25,16 +25,22 @@ impl Commented {
 pub struct Watched<'a> {
     files: &'a dyn Files,
     read: RefCell<BTreeSet<String>>,
+    /// The folders that were listed, and the paths that were looked for.
+    sought: RefCell<BTreeSet<String>>,
     commented: &'a Commented,
 }
 
 impl<'a> Watched<'a> {
     pub fn new(files: &'a dyn Files, commented: &'a Commented) -> Self {
-        Self { files, read: RefCell::default(), commented }
+        Self { files, read: RefCell::default(), sought: RefCell::default(), commented }
     }
 
     pub fn paths_read(&self) -> BTreeSet<String> {
         self.read.borrow().clone()
+    }
+
+    pub fn paths_sought(&self) -> BTreeSet<String> {
+        self.sought.borrow().clone()
     }
 }
 
@@ -58,10 +64,12 @@ impl Files for Watched<'_> {
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>, FileError> {
+        self.sought.borrow_mut().insert(folder.to_owned());
         self.files.list(folder)
     }
 
     fn kind(&self, path: &str) -> Option<EntryKind> {
+        self.sought.borrow_mut().insert(path.to_owned());
         self.files.kind(path)
     }
 

@@ -25,7 +25,25 @@ pub struct Workspace<'a> {
     pub unchecked: Vec<Remark>,
 }
 
-impl Workspace<'_> {
+impl<'a> Workspace<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self {
+            options,
+            inputs: Vec::new(),
+            cache: Cache::new(!options.ignore_tofu_files),
+            commented: Commented::default(),
+            plan: None,
+            missing: BTreeSet::new(),
+            errors: Vec::new(),
+            unchecked: Vec::new(),
+        }
+    }
+
+    /// One that reads these projects anew, with the same options and plan.
+    pub fn with_only(&self, inputs: Vec<(Input, Result<Arc<Config>, Remark>)>) -> Self {
+        Self { inputs, plan: self.plan.clone(), ..Self::new(self.options) }
+    }
+
     /// Reads each project and gives it to `task`, side by side where the host has threads.
     pub fn each_project<T: Send>(
         &mut self,

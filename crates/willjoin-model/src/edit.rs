@@ -1,6 +1,6 @@
 //! Changes to the user's files that cure a fault.
 
-use crate::Span;
+use crate::{Span, Text};
 
 #[derive(Clone, Debug)]
 pub struct Remedy {
@@ -11,6 +11,8 @@ pub struct Remedy {
     pub leaves_nodes_alone: bool,
     /// The new text is a name that only resembles the old one, so a person must confirm it.
     pub is_guess: bool,
+    /// A script that must reach each group afterwards, beside all that reached it before.
+    pub delivers: Option<Text>,
 }
 
 impl Remedy {
@@ -20,6 +22,7 @@ impl Remedy {
             edits: edits.into_iter().collect(),
             leaves_nodes_alone: false,
             is_guess: false,
+            delivers: None,
         }
     }
 

@@ -3,6 +3,7 @@
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
 mod config;
+mod editing;
 mod eks;
 mod error;
 mod eval;
@@ -14,6 +15,7 @@ mod value;
 
 pub use config::variables::VariableArgument;
 pub use config::{Cache, Loader, is_configuration_file};
+pub use editing::{Layout, Readers, extents};
 pub use plan::Plan;
 pub use root::{RootModule, Settings};
 

@@ -83,13 +83,13 @@ pub struct Check {
 #[derive(Args)]
 #[command(next_help_heading = "Fixes", group = ArgGroup::new("mending").conflicts_with("write_baseline"))]
 pub struct Fixing {
-    /// Apply the fixes that cannot replace a node, and report what is left
+    /// Apply the safe fixes, and report what is left
     #[arg(long, group = "mending")]
     pub fix: bool,
     /// Print those fixes as a diff, and change nothing. The exit status is 1 if there are any
     #[arg(long, group = "mending", conflicts_with_all = ["format", "output"])]
     pub diff: bool,
-    /// With --fix or --diff, also the fixes that may replace the nodes
+    /// With --fix or --diff, also the fixes that may replace the nodes or affect other code
     #[arg(long, requires = "mending")]
     pub unsafe_fixes: bool,
 }

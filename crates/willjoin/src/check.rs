@@ -1,11 +1,14 @@
 //! `willjoin check`.
 
 use clap::ValueEnum;
-use willjoin_core::{Options, Report, Severity, TextStyle, Verdict};
+use willjoin_core::{
+    EntryKind, Options, Report, Severity, TextStyle, Verdict, is_baseline, one_line, pretty,
+};
+use willjoin_model::read_source;
 
 use crate::arguments::{Check, Gate, ReportFormat, Threshold, portable};
 use crate::run::Command;
-use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output, fix, json};
+use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output, fix};
 
 pub fn run(
     command: &Check,
@@ -28,6 +31,12 @@ pub fn run(
         options.baseline(portable(file));
     }
     options.ignore_baselines(command.no_baseline || command.write_baseline.is_some());
+    if let Some(file) = command.write_baseline.as_ref().filter(|file| holds_other_text(host, file))
+    {
+        return Err(format!(
+            "{file} is not a baseline, so it was left as it is; remove it, or name another file"
+        ));
+    }
     let fixing = &command.fixing;
     if (fixing.fix || fixing.diff)
         && paths.iter().chain(&command.evaluation.plan).any(|path| path == "-")
@@ -45,7 +54,12 @@ pub fn run(
         host.write(file, text).map_err(|error| format!("cannot write {file}: {error}"))
     };
     for (format, file) in outputs {
-        write(file, &formatted(&report, format, TextStyle::Plain)?)?;
+        if report.has_read(host, &portable(file)) {
+            return Err(format!(
+                "{file} is one of the checked files, so no report was written to it"
+            ));
+        }
+        write(file, &formatted(&report, format, TextStyle::Plain))?;
     }
     match &command.write_baseline {
         // A baseline of an incomplete report would lack findings, and they would come back as new.
@@ -53,7 +67,8 @@ pub fn run(
             write(file, &report.to_baseline())?;
             Ok((
                 format!(
-                    "{file} now holds {} of the findings.\n",
+                    "{} now holds {} of the findings.\n",
+                    one_line(file),
                     if report.findings.is_empty() {
                         "none".to_owned()
                     } else {
@@ -63,8 +78,15 @@ pub fn run(
                 0,
             ))
         }
-        _ => Ok((formatted(&report, command.format, style)?, status(&report, &command.gate))),
+        _ => Ok((formatted(&report, command.format, style), status(&report, &command.gate))),
     }
+}
+
+/// Whether writing a baseline to the file would destroy something else.
+fn holds_other_text(host: &dyn Host, file: &str) -> bool {
+    let file = portable(file);
+    let is_free = |bytes: Vec<u8>| bytes.trim_ascii().is_empty() || is_baseline(bytes);
+    host.kind(&file) == Some(EntryKind::File) && !read_source(host, &file).is_ok_and(is_free)
 }
 
 fn format_and_file(given: &str) -> Result<(ReportFormat, &str), String> {
@@ -76,14 +98,14 @@ fn format_and_file(given: &str) -> Result<(ReportFormat, &str), String> {
     })
 }
 
-fn formatted(report: &Report, format: ReportFormat, style: TextStyle) -> Result<String, String> {
-    Ok(match format {
+fn formatted(report: &Report, format: ReportFormat, style: TextStyle) -> String {
+    match format {
         ReportFormat::Text => report.to_text(style),
-        ReportFormat::Json => json(report)?,
+        ReportFormat::Json => pretty(report),
         ReportFormat::Sarif => report.to_sarif(),
         ReportFormat::Github => report.to_github_annotations(),
         ReportFormat::Gitlab => report.to_gitlab_code_quality(),
-    })
+    }
 }
 
 pub fn status(report: &Report, gate: &Gate) -> u8 {

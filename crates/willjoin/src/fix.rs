@@ -1,8 +1,8 @@
 //! `willjoin check --fix` and `--diff`.
 
-use std::fmt::Write;
+use std::collections::BTreeSet;
 
-use willjoin_core::{Fixed, Options, Report, Safety, printable};
+use willjoin_core::{Fixed, Options, Report, Safety, one_line, printable};
 
 use crate::arguments::Fixing;
 use crate::{EXIT_BAD_INPUT, EXIT_FINDINGS, Host, Output};
@@ -44,12 +44,17 @@ pub fn write(
 
 pub fn diff(fixing: &Fixing, paths: &[String], options: &Options, host: &dyn Host) -> Output {
     let fixed = work_out(fixing, paths, options, host);
-    let errors = fixed.report.errors.iter().map(|error| format!("error: {}\n", error.message));
-    host.print_error(&(printable(&errors.collect::<String>()) + &summary("Would fix", &fixed)));
-    let held_back = fixed.report.findings.iter().filter(|finding| finding.fix.is_some()).count();
-    if held_back > 0 && !fixing.unsafe_fixes {
+    for error in &fixed.report.errors {
+        host.print_error(&format!("error: {}\n", one_line(&error.message)));
+    }
+    host.print_error(&summary("Would fix", &fixed));
+    let held_back: Vec<&str> =
+        fixed.report.findings.iter().filter_map(|it| it.fix.as_ref()?.caution).collect();
+    if !held_back.is_empty() && !fixing.unsafe_fixes {
+        let cautions = Vec::from_iter(BTreeSet::from_iter(held_back.iter().copied())).join(", or ");
         host.print_error(&format!(
-            "--unsafe-fixes shows {held_back} more, which may replace the nodes.\n"
+            "--unsafe-fixes shows {} more, which {cautions}.\n",
+            held_back.len()
         ));
     }
     let status = match fixed.files.is_empty() {
@@ -68,14 +73,14 @@ fn summary(verb: &str, fixed: &Fixed) -> String {
     {
         let place = finding.location.as_ref().map(|at| format!(" at {}:{}", at.path, at.line));
         let caution = fix.caution.map(|caution| format!(" (this {caution})"));
-        _ = writeln!(
-            text,
+        text += &one_line(&format!(
             "{verb} {}{}: {}{}",
             finding.rule,
             place.unwrap_or_default(),
             fix.title,
             caution.unwrap_or_default()
-        );
+        ));
+        text.push('\n');
     }
-    printable(&text)
+    text
 }

@@ -12,8 +12,7 @@ mod run;
 
 use std::ffi::OsString;
 
-use serde::Serialize;
-use willjoin_core::{Files, TextStyle, printable};
+use willjoin_core::{Files, TextStyle, one_line, pretty, printable};
 
 use arguments::{Color, Command, Format};
 pub use gitignore::GitIgnores;
@@ -65,7 +64,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
                     .options(&matches, host.environment())
                     .and_then(|options| render::run(&command, &options, host)),
                 Command::Run(command) => run::run(&command, style, host),
-                Command::Rules { format } => rules(format),
+                Command::Rules { format } => Ok(rules(format)),
                 Command::Completions { shell } => Ok((arguments::completions(shell), 0)),
                 Command::Explain { words } => explain::run(&words.join(" "), host),
             }
@@ -82,20 +81,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>, host: &dyn Host) -> u8
             .map_err(|error| format!("cannot write the output: {error}"))
     });
     printed.unwrap_or_else(|message| {
-        host.print_error(&format!("error: {}\n", printable(&message)));
+        host.print_error(&format!("error: {}\n", one_line(&message)));
         EXIT_BAD_INPUT
     })
 }
 
-fn json(value: &impl Serialize) -> Result<String, String> {
-    serde_json::to_string_pretty(value).map(|text| text + "\n").map_err(|error| error.to_string())
-}
-
-fn rules(format: Format) -> Result<Output, String> {
+fn rules(format: Format) -> Output {
     let rules = willjoin_core::rules();
     let width = rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
     let lines = rules
         .iter()
         .map(|rule| format!("{:width$}  {:7}  {}\n", rule.id, rule.severity, rule.summary));
-    Ok((if format == Format::Json { json(&rules)? } else { lines.collect() }, 0))
+    (if format == Format::Json { pretty(&rules) } else { lines.collect() }, 0)
 }

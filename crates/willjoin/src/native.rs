@@ -39,6 +39,13 @@ fn resolve(path: &Path) -> PathBuf {
 
 impl Files for Native {
     fn read(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
+        if path != "-" && is_stream(path).map_err(file_error)? {
+            return Err(FileError::Stream);
+        }
+        self.read_stream(path, limit)
+    }
+
+    fn read_stream(&self, path: &str, limit: usize) -> Result<Vec<u8>, FileError> {
         let mut bytes = Vec::new();
         let source: Box<dyn Read> = match path {
             "-" if io::stdin().is_terminal() => {
@@ -63,13 +70,10 @@ impl Files for Native {
         for entry in fs::read_dir(folder).map_err(file_error)? {
             let entry = entry.map_err(file_error)?;
             let file_type = entry.file_type().map_err(file_error)?;
-            // A broken link counts as a file, so that reading it says what is wrong.
-            let kind = match file_type.is_symlink() {
-                true => fs::metadata(entry.path())
-                    .map_or(Some(EntryKind::File), |target| kind_of(target.file_type())),
-                false => kind_of(file_type),
-            };
-            entries.extend(kind.map(|kind| Entry::new(entry.file_name().to_string_lossy(), kind)));
+            // A broken link or a pipe counts as a file, so that reading it says what is wrong.
+            let is_folder = file_type.is_dir() || (file_type.is_symlink() && entry.path().is_dir());
+            let kind = if is_folder { EntryKind::Folder } else { EntryKind::File };
+            entries.push(Entry::new(entry.file_name().to_string_lossy(), kind));
         }
         Ok(entries)
     }
@@ -110,7 +114,14 @@ impl Files for Native {
     }
 }
 
-/// Pipes and devices are left out, since reading one could block.
+fn is_stream(path: &str) -> io::Result<bool> {
+    // Linux opens such a descriptor's file anew. Other systems share its position with whoever reads it next.
+    let is_descriptor = path == "/dev/stdin" || path.starts_with("/dev/fd/");
+    Ok(kind_of(fs::metadata(path)?.file_type()).is_none()
+        || (is_descriptor && !cfg!(target_os = "linux")))
+}
+
+/// `None` for a pipe or a device.
 fn kind_of(file_type: fs::FileType) -> Option<EntryKind> {
     file_type
         .is_dir()

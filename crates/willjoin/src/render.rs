@@ -1,9 +1,11 @@
 //! `willjoin render`.
 
-use willjoin_core::{BootStep, Options, RenderedGroup, StepState, UserDataState, printable};
+use willjoin_core::{
+    BootStep, Options, RenderedGroup, StepState, UserDataState, one_line, pretty, printable,
+};
 
 use crate::arguments::{Format, Render, portable};
-use crate::{EXIT_BAD_INPUT, Host, Output, json};
+use crate::{EXIT_BAD_INPUT, Host, Output};
 
 pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Output, String> {
     let mut rendering = willjoin_core::render(host, &[portable(&command.path)], options);
@@ -13,9 +15,9 @@ pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Outpu
             let place = error
                 .location
                 .as_ref()
-                .map(|location| format!("\n  --> {location}"))
+                .map(|location| format!("\n  --> {}", one_line(&location.to_string())))
                 .unwrap_or_default();
-            host.print_error(&printable(&format!("error: {}{place}\n", error.message)));
+            host.print_error(&format!("error: {}{place}\n", one_line(&error.message)));
         }
     }
     let all = names(&rendering.node_groups);
@@ -26,9 +28,9 @@ pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Outpu
         }
     }
     let text = match (&rendering.node_groups[..], command.part) {
-        _ if command.format == Format::Json => return Ok((json(&rendering)?, status)),
+        _ if command.format == Format::Json => return Ok((pretty(&rendering), status)),
         ([], None) => "No node group found.\n".to_owned(),
-        (groups, None) if command.boot => printable(&with_headings(groups, boot)),
+        (groups, None) if command.boot => with_headings(groups, boot),
         (groups, None) if command.group.is_none() => with_headings(groups, user_data),
         ([only], part) => bare(only, part)?,
         ([], Some(_)) => return Err("no node group found".to_owned()),
@@ -39,7 +41,7 @@ pub fn run(command: &Render, options: &Options, host: &dyn Host) -> Result<Outpu
 }
 
 fn names(groups: &[RenderedGroup]) -> String {
-    groups.iter().map(|group| format!("\n  {}  {}", group.name, group.address)).collect()
+    groups.iter().map(|group| format!("; {} is {}", group.name, group.address)).collect()
 }
 
 fn with_headings(groups: &[RenderedGroup], body: fn(&RenderedGroup) -> String) -> String {
@@ -48,14 +50,15 @@ fn with_headings(groups: &[RenderedGroup], body: fn(&RenderedGroup) -> String) -
             if group.project == "." { String::new() } else { format!(" in {}", group.project) };
         let body = body(group);
         let body = body.strip_suffix('\n').unwrap_or(&body);
-        format!("==> {}{project} ({}) <==\n{body}\n", group.name, group.address)
+        let heading = one_line(&format!("==> {}{project} ({}) <==", group.name, group.address));
+        format!("{heading}\n{body}\n")
     };
     groups.iter().map(section).collect::<Vec<_>>().join("\n")
 }
 
 fn user_data(group: &RenderedGroup) -> String {
     match (&group.user_data, &group.reason) {
-        (_, Some(reason)) => format!("(unknown: {reason})"),
+        (_, Some(reason)) => format!("(unknown: {})", one_line(reason)),
         (Some(text), None) => text.clone(),
         (None, None) => "(no user data)".to_owned(),
     }
@@ -77,12 +80,14 @@ fn boot(group: &RenderedGroup) -> String {
         } else {
             format!(" [{}]", step.rules.join(", "))
         };
-        let detail =
-            step.detail.as_ref().map(|detail| format!("{:15}{indent}{detail}{rules}\n", ""));
+        let detail = step
+            .detail
+            .as_ref()
+            .map(|detail| format!("{:15}{indent}{}{rules}\n", "", one_line(detail)));
         format!(
             "{state:13}{indent}{}{}\n{}",
-            step.title,
-            place.unwrap_or_default(),
+            one_line(&step.title),
+            one_line(&place.unwrap_or_default()),
             detail.unwrap_or_default()
         )
     };

@@ -155,6 +155,69 @@ fn a_baseline_holds_old_findings_and_no_new_or_worse_ones() {
     project.run(&["check", "--baseline", "known.json"]).expect(2, "reads only version 1");
 }
 
+#[test]
+fn no_baseline_or_report_is_written_over_another_file() {
+    let project = project(NEVER_JOINS, "");
+    project.write("state.json", r#"{ "version": 1, "serial": 7 }"#);
+    for file in ["envs/prod/main.tf", "state.json", ".git/../envs/prod/node.sh"] {
+        let before = project.read(file);
+        project.run(&["check", "--write-baseline", file]).expect(2, "is not a baseline");
+        assert_eq!(project.read(file), before);
+    }
+    project
+        .run(&["check", "--output=json=envs/prod/node.sh"])
+        .expect(2, "one of the checked files");
+    assert_eq!(project.read("envs/prod/node.sh"), NEVER_JOINS);
+    project.write("known.json", "\n");
+    for _ in 0..2 {
+        project.run(&["check", "--write-baseline", "known.json"]).expect(0, "all 1");
+        project.run(&["check", "--output=json=plan-report.json"]).expect(1, "no-bootstrap");
+    }
+}
+
+#[test]
+fn a_pipe_that_an_option_names_serves_every_project_and_every_round_of_fixes() {
+    let main = node_group("file(var.script)") + "variable \"script\" {}\n";
+    let project = Project::new(&[
+        ("a/main.tf", &main),
+        ("a/node.sh", MAY_NOT_JOIN),
+        ("b/main.tf", &main),
+        ("b/node.sh", MAY_NOT_JOIN),
+        ("values", "script = \"node.sh\""),
+    ]);
+    let run = |arguments: &str| {
+        project.shell(&format!("bash -c 'willjoin {arguments} --var-file <(cat values)'"))
+    };
+    run("render").expect(0, "yum -y remove");
+    run("check").expect(0, "2 warnings");
+    run("check --config <(echo rules.errexit-before-bootstrap = \\\"error\\\")")
+        .expect(1, "2 errors");
+    run("check --fix --unsafe-fixes").expect(0, "0 warnings");
+}
+
+#[test]
+fn a_deleted_file_is_a_change_to_each_project_that_would_read_it() {
+    let call = "module \"pool\" {\n  source = \"../../pool\"\n}\n";
+    let project = Project::new(&[
+        (".git/HEAD", ""),
+        ("envs/prod/main.tf", call),
+        ("envs/old/main.tf", &node_group(&format!("{NEVER_JOINS:?}"))),
+        ("pool/main.tf", &node_group("file(\"${path.module}/scripts/node.sh\")")),
+    ]);
+    let projects = |deleted: &str| {
+        let report = project.run(&["check", "--changed", deleted, "--format=json"]).json();
+        let groups = report["node_groups"].as_array().unwrap().iter();
+        groups.map(|group| group["project"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    for deleted in ["pool/scripts/node.sh", "pool/locals.tf", "envs/prod/a.auto.tfvars"] {
+        assert_eq!(projects(deleted), "envs/prod", "{deleted}");
+    }
+    assert_eq!(projects("envs/willjoin.toml"), "envs/old envs/prod");
+    assert_eq!(projects("docs/gone.md"), "");
+    project.shell("rm -r pool").expect(0, "");
+    project.run(&["check", "--changed", "pool/main.tf"]).expect(0, "module.pool");
+}
+
 /// Users keep these files, so this one must go on matching.
 #[test]
 fn a_stored_baseline_still_holds() {

@@ -216,3 +216,36 @@ fn a_pipe_may_close_early_or_stand_for_a_file() {
     project.pipe("", &["check", "-"]).expect(2, "is empty");
     project.shell(": >plan.json; willjoin check").expect(2, "plan.json is empty");
 }
+
+#[test]
+fn no_name_or_source_line_steers_a_terminal_or_starts_a_workflow_command() {
+    let main = "resource \"aws_eks_node_group\" \"nodes\" {\n  node_group_name = \"::error::a\u{9b}2J\"\n  \
+                taint {\n    key    = \"a\"\n    effect = \"NoSchedule\" # \u{9b}2J\n  }\n}\n";
+    let project = Project::new(&[
+        ("a\n::error::b/main.tf", main),
+        ("::error::c/main.tf", "module \"eks\" {\n  source = \"acme/eks/aws\"\n}\n"),
+        ("d/willjoin.toml", "\"x\\n::error::d\" = 1"),
+    ]);
+    for arguments in [
+        "check",
+        "check --format=json",
+        "check --format=sarif",
+        "check --diff",
+        "render",
+        "render --boot",
+        "render --group=x",
+    ] {
+        let run = project.run(&arguments.split(' ').collect::<Vec<_>>());
+        assert!(run.text().contains("::error::"), "{arguments}");
+        assert!(
+            !run.text().lines().any(|line| line.trim_start().starts_with("::")),
+            "{}",
+            run.text()
+        );
+        // A diff for a pipe has the file's own bytes.
+        assert!(arguments == "check --diff" || !run.text().contains('\u{9b}'), "{}", run.text());
+    }
+    project
+        .shell("willjoin check --diff | git apply && grep -r NO_SCHEDULE .")
+        .expect(0, "main.tf");
+}

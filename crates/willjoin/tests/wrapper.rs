@@ -88,6 +88,38 @@ fn around_opentofu() {
 }
 
 #[test]
+fn a_pipe_is_left_for_terraform_to_read() {
+    let provider = Provider::new();
+    let project = files(&provider, ".");
+    project.shell(INIT).expect(0, "");
+    project.write("terraform.tfvars", "script = \"bad.sh\"");
+    project.write("good.tfvars", "script = \"good.sh\"");
+    for (before, flag, name) in [
+        ("", "-var-file=<(cat good.tfvars)", "/dev/fd/"),
+        ("cat good.tfvars |", "-var-file /dev/stdin", "/dev/stdin"),
+        ("mkfifo a.auto.tfvars; cat good.tfvars > a.auto.tfvars &", "", "a.auto.tfvars"),
+    ] {
+        // The value that the pipe overrides would fail, and must not stop the apply.
+        let line = format!("{before} willjoin run -- terraform {APPLY} -auto-approve {flag}");
+        let run = project.shell(&format!("rm -f *.tfstate; timeout 60 bash -c '{line}'"));
+        let run =
+            run.expect(0, "\"good.sh\"").expect(0, name).expect(0, "its values were not used");
+        assert!(run.stderr.contains("warning[no-bootstrap]"), "{}", run.stderr);
+    }
+    project.shell("bash -c 'willjoin run -- terraform apply <(date)'").expect(2, "it is a pipe");
+}
+
+#[test]
+fn what_went_unchecked_is_said_even_with_no_finding() {
+    let main = "module \"nodes\" {\n  source = \"cloudposse/eks-node-group/aws\"\n}\n";
+    let project = Project::new(&[("main.tf", main)]);
+    let line = "willjoin run --check-only -- terraform apply";
+    project.shell(line).expect(0, "Not checked").expect(0, "module.nodes");
+    project.write("main.tf", node_group(&format!("{JOINS:?}")));
+    assert_eq!(project.shell(line).expect(0, "").text(), "");
+}
+
+#[test]
 fn the_command_takes_the_place_of_willjoin() {
     let project = Project::new(&[
         ("main.tf", ""),

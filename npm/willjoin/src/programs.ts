@@ -1,6 +1,7 @@
 // Other programs, for `willjoin run`.
 
 import { spawn, spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { isatty } from "node:tty";
 
 const PASSED_ON: NodeJS.Signals[] = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
@@ -18,9 +19,20 @@ export function capture([program = "", ...args]: string[], unset: string[]): Uin
   return result.stdout;
 }
 
+/** Node passes on only the descriptors that it is told to. A shell names one for each `<(command)`. */
+function descriptorsFor(args: string[]): (number | "ignore")[] {
+  const { TF_CLI_ARGS, TF_CLI_ARGS_apply, TF_CLI_ARGS_plan } = process.env;
+  const words = [...args, TF_CLI_ARGS, TF_CLI_ARGS_apply, TF_CLI_ARGS_plan].join(" ");
+  const paths = [...words.matchAll(/\/(?:dev|proc\/self)\/fd\/(\d+)/g)];
+  const named = paths.filter(([path]) => existsSync(path)).map(([, number]) => Number(number));
+  const wanted = [0, 1, 2, ...named];
+  const length = Math.max(...wanted) + 1;
+  return Array.from({ length }, (_, number) => (wanted.includes(number) ? number : "ignore"));
+}
+
 /** Node cannot replace its process, so it stays behind, and ends as the program does. */
 export function handOver([program = "", ...args]: string[], fail: (message: string) => void): void {
-  const child = spawn(program, args, { stdio: "inherit" });
+  const child = spawn(program, args, { stdio: descriptorsFor(args) });
   for (const signal of PASSED_ON) {
     // A terminal sends its keys' signals to both, and a second interrupt makes Terraform quit at once.
     const isFromKeys = (signal === "SIGINT" || signal === "SIGQUIT") && [0, 1, 2].some(isatty);

@@ -46,8 +46,12 @@ function attempt<T>(action: () => T): T | undefined {
   }
 }
 
-/** Undefined for pipes and devices, since reading one could block. */
-function isFolder(entry: fs.Stats | fs.Dirent | undefined): boolean | undefined {
+function stat(given: string): fs.Stats | undefined {
+  return attempt(() => fs.statSync(given, { throwIfNoEntry: false }));
+}
+
+/** Undefined for a pipe or a device. */
+function isFolder(entry: fs.Stats | undefined): boolean | undefined {
   return entry?.isDirectory() || (entry?.isFile() ? false : undefined);
 }
 
@@ -77,17 +81,22 @@ export const system = {
 
   /** A folder's name ends in `/`. */
   list(folder: string): string[] {
-    return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const follow = (): fs.Stats => fs.statSync(path.join(folder, entry.name));
-      const target = entry.isSymbolicLink() ? attempt(follow) : entry;
-      // A broken link counts as a file, so that reading it says what is wrong.
-      const kind = target === undefined ? false : isFolder(target);
-      return kind === undefined ? [] : [kind ? `${entry.name}/` : entry.name];
+    return fs.readdirSync(folder, { withFileTypes: true }).map((entry) => {
+      // A broken link or a pipe counts as a file, so that reading it says what is wrong.
+      const target = entry.isSymbolicLink() ? stat(path.join(folder, entry.name)) : entry;
+      return target?.isDirectory() ? `${entry.name}/` : entry.name;
     });
   },
 
-  isFolder: (given: string): boolean | undefined =>
-    isFolder(attempt(() => fs.statSync(given, { throwIfNoEntry: false }))),
+  isFolder: (given: string): boolean | undefined => isFolder(stat(given)),
+
+  isStream(given: string): boolean {
+    const entry = stat(given);
+    // Linux opens such a descriptor's file anew. Other systems share its position with whoever reads it next.
+    const isDescriptor = given === "/dev/stdin" || given.startsWith("/dev/fd/");
+    if (isDescriptor && process.platform !== "linux") return true;
+    return entry !== undefined && isFolder(entry) === undefined;
+  },
 
   realPath: (given: string): string => portable(attempt(() => resolve(given)) ?? given),
 

@@ -8,10 +8,21 @@ use serde::Serialize;
 
 use crate::location::Location;
 use crate::report::{Finding, Report};
+use crate::text_report::steers;
 
+/// JSON, in which each character that could steer a terminal is an escape.
 pub fn pretty(value: &impl Serialize) -> String {
     // These hold nothing that JSON cannot.
-    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+    let json = serde_json::to_string_pretty(value).unwrap_or_default();
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for character in json.chars() {
+        if steers(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped + "\n"
 }
 
 /// All that a finding says, a line for each thing.

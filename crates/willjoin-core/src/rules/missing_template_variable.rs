@@ -37,7 +37,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         };
         let meant = spelling::nearest(name, names()).or_else(|| names().find(same_but_for_prefix));
         let remedy = meant.filter(|_| fault.span.source() == name).map(|meant| {
-            Remedy::new(format!("write `{meant}`"), [Edit::replace(&fault.span, meant)])
+            Remedy::new(format!("write `{meant}`"), [Edit::replace(&fault.span, meant)]).guessed()
         });
         let help = match (meant, advice) {
             (Some(near), _) => format!("write `{near}`, which it is given"),

@@ -1,4 +1,4 @@
-use willjoin_model::FaultKind;
+use willjoin_model::{FaultKind, Remedy};
 
 use super::{Context, Rule, Stage};
 use crate::Severity;
@@ -34,6 +34,8 @@ you did not declare, your `dependsOn` is not at fault: see `plugin-loses-vpc-cni
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::NotAResource(why) = &fault.kind else { return None };
-        Some(Draft::rejection(fault, &why.reason).help(&why.cure))
+        // What a resource waits for is no setting of a node.
+        let remedy = fault.remedy.clone().map(|it| Remedy { leaves_nodes_alone: true, ..it });
+        Some(Draft::rejection(fault, &why.reason).help(&why.cure).remedy(remedy))
     })
 }

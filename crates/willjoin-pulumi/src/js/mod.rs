@@ -17,6 +17,7 @@ mod operators;
 mod patterns;
 mod properties;
 mod statements;
+pub mod syntax;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -5,13 +5,11 @@ use oxc_ast::ast::{
     ImportDeclarationSpecifier, ModuleDeclaration, Program, Statement, TSImportEqualsDeclaration,
     TSModuleReference,
 };
-use oxc_parser::{ParseOptions, Parser};
-use oxc_span::SourceType;
 use std::sync::Arc;
-use willjoin_model::{Hole, Remark, SourceFile, Span, Text, limits, path};
+use willjoin_model::{Hole, Remark, SourceFile, Span, Text, path};
 
 use super::heap::{Js, Scope, ScopeId};
-use super::{Machine, nesting};
+use super::{Machine, syntax};
 use crate::program::Import;
 use crate::value::Value;
 
@@ -27,34 +25,7 @@ impl<'a> Machine<'a> {
     }
 
     fn parse(&self, file: &Arc<SourceFile>) -> Result<&'a Program<'a>, Remark> {
-        let refusal = |clause: &str, at: usize| {
-            Remark::new(format!("{} {clause}", file.path), Span::new(file, at..at))
-        };
-        if let Some(at) = nesting::first_too_deep(&file.text) {
-            return Err(refusal(
-                &format!("nests past the limit of {} levels", limits::NESTING),
-                at,
-            ));
-        }
-        let source_type = SourceType::from_path(&file.path)
-            .unwrap_or_else(|_| SourceType::ts())
-            .with_unambiguous(true);
-        let options = ParseOptions {
-            allow_return_outside_function: true,
-            preserve_parens: false,
-            ..ParseOptions::default()
-        };
-        let parsed = Parser::new(self.allocator, self.allocator.alloc_str(&file.text), source_type)
-            .with_options(options)
-            .parse();
-        // The parser also recovers from what only TypeScript's checker or a strict mode would object to.
-        match parsed.diagnostics.errors().next().filter(|_| parsed.panicked) {
-            Some(error) => Err(refusal(
-                &format!("cannot be parsed: {}", error.message),
-                error.labels.first().map_or(0, |label| label.offset() as usize),
-            )),
-            None => Ok(self.allocator.alloc(parsed.program)),
-        }
+        Ok(self.allocator.alloc(syntax::parse(self.allocator, file)?))
     }
 
     /// What a file exports.

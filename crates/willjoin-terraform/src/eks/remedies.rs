@@ -110,7 +110,8 @@ pub fn moved_to_part(script: &Value, parts: Option<&Value>) -> Option<Remedy> {
                 .collect::<Vec<_>>()
         }
     };
-    Some(Remedy::new(format!("make the script a part of `{PARTS}`"), edits))
+    let remedy = Remedy::new(format!("make the script a part of `{PARTS}`"), edits);
+    Some(Remedy { delivers: script.as_text().cloned(), ..remedy })
 }
 
 pub fn depends_on(block: &Block) -> Option<DependsOn> {

@@ -36,8 +36,7 @@ impl Masked {
                           ends",
             });
         }
-        let (out, shell_expansions) = (source.as_bytes().to_vec(), Vec::new());
-        let mut scanner = Scanner { source, at: 0, out, open: Vec::new(), shell_expansions };
+        let mut scanner = Scanner::new(source);
         if mode != Mode::Template && source.starts_with('\u{feff}') {
             scanner.blank_to('\u{feff}'.len_utf8());
         }
@@ -85,6 +84,50 @@ enum Context<'a> {
     Template,
 }
 
+impl Context<'_> {
+    fn is_code(self) -> bool {
+        matches!(self, Self::Lines | Self::Flowing)
+    }
+}
+
+/// A sign in code, outside any string, heredoc or comment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mark {
+    /// A bracket, or the start of an interpolation.
+    Open,
+    Close,
+    /// The `=` of a binding.
+    Equals,
+    /// The start of a comment that runs to the end of its line.
+    Comment,
+    LineEnd,
+}
+
+/// The marks in some lines of a body, each with its offset. `None` if the text cannot be scanned.
+pub fn marks(source: &str) -> Option<Vec<(usize, Mark)>> {
+    let mut scanner = Scanner::new(source);
+    let mut marks = Vec::new();
+    while scanner.at < source.len() {
+        let (at, rest, depth) = (scanner.at, scanner.rest(), scanner.open.len());
+        let context = scanner.context(Context::Lines);
+        scanner.step(context).ok()?;
+        let has_opened = scanner.open.len() > depth && scanner.context(Context::Lines).is_code();
+        let ends_operator = at > 0 && b"=!<>".contains(&source.as_bytes()[at - 1]);
+        let mark = match rest {
+            _ if has_opened => Mark::Open,
+            _ if !context.is_code() => continue,
+            [b')' | b']' | b'}', ..] => Mark::Close,
+            [b'=', b'=' | b'>', ..] => continue,
+            [b'=', ..] if !ends_operator => Mark::Equals,
+            [b'#', ..] | [b'/', b'/', ..] => Mark::Comment,
+            [b'\n', ..] => Mark::LineEnd,
+            _ => continue,
+        };
+        marks.push((at, mark));
+    }
+    Some(marks)
+}
+
 struct Scanner<'a> {
     source: &'a str,
     at: usize,
@@ -95,12 +138,22 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    fn new(source: &'a str) -> Self {
+        let out = source.as_bytes().to_vec();
+        Self { source, at: 0, out, open: Vec::new(), shell_expansions: Vec::new() }
+    }
+
+    fn context(&self, outermost: Context<'a>) -> Context<'a> {
+        self.open.last().map_or(outermost, |(context, _)| *context)
+    }
+
+    fn step(&mut self, context: Context<'a>) -> Result<(), MaskError> {
+        if context.is_code() { self.code(context) } else { self.literal(context) }
+    }
+
     fn run(&mut self, outermost: Context<'a>) -> Result<(), MaskError> {
         while self.at < self.source.len() {
-            match self.open.last().map_or(outermost, |(context, _)| *context) {
-                context @ (Context::Lines | Context::Flowing) => self.code(context)?,
-                context => self.literal(context)?,
-            }
+            self.step(self.context(outermost))?;
         }
         let Some(&(context, at)) = self.open.last() else { return Ok(()) };
         let message = match context {

@@ -94,9 +94,11 @@ impl Command {
             match (name, value.split_once('=')) {
                 ("var", Some((name, value))) => options.var(name.trim(), value),
                 ("var-file", _) if std::path::Path::new(value).has_root() => {
-                    options.var_file(portable(value))
+                    options.var_file_of_terraform(portable(value))
                 }
-                ("var-file", _) => options.var_file(format!("{folder}/{}", portable(value))),
+                ("var-file", _) => {
+                    options.var_file_of_terraform(format!("{folder}/{}", portable(value)))
+                }
                 _ => continue,
             };
         }

@@ -3,17 +3,18 @@
 mod command;
 mod plan;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use willjoin_core::{Finding, Options, Report, Severity, TextStyle, Verdict};
+use willjoin_core::{Files, Finding, Options, Overlay, Report, Severity, TextStyle};
+use willjoin_model::path;
 
 pub use command::Command;
 
 use crate::arguments::{Run, options_from};
 use crate::check::status;
 use crate::{Host, Output};
-use plan::WithPlan;
 
 pub fn run(run: &Run, style: TextStyle, host: &dyn Host) -> Result<Output, String> {
     let (program, given) = run.command.split_first().ok_or("name a command after `--`")?;
@@ -32,9 +33,8 @@ pub fn run(run: &Run, style: TextStyle, host: &dyn Host) -> Result<Output, Strin
     options.variables_are_final(!run.check_only);
     if let Some(report) = check(&command, program, options, host)? {
         let verdict = status(&report, &run.gate);
-        let has_doubts = report.node_groups.iter().any(|group| group.verdict == Verdict::Unchecked);
         // Standard output is the command's, and may be JSON.
-        if verdict != 0 || has_doubts || !report.findings.is_empty() {
+        if verdict != 0 || !report.unchecked.is_empty() || !report.findings.is_empty() {
             host.print_error(&report.to_text(style));
         }
         if verdict != 0 && command.name == "apply" {
@@ -65,14 +65,20 @@ fn check(
     let Some(file) = command.operands.first().filter(|_| command.name == "apply") else {
         return Ok(Some(willjoin_core::check(host, &[folder], &options)));
     };
-    let files = WithPlan::show(host, program, command.folder.as_deref(), file)?;
-    Ok(files.could_create().then(|| check_plan(&files, folder, options)))
+    let json = plan::show(host, program, command.folder.as_deref(), file)?;
+    if !plan::could_create(&json) {
+        return Ok(None);
+    }
+    // It holds secrets, and so is written nowhere.
+    let path = path::join(folder, "(saved plan).json");
+    let contents = &BTreeMap::from([(host.real_path(&path), json)]);
+    Ok(Some(check_plan(&Overlay { files: host, contents }, &path, folder, options)))
 }
 
 /// The source may have been mended or removed since the plan was made, and it is the plan that gets applied.
-fn check_plan(files: &WithPlan<'_>, folder: &str, mut options: Options) -> Report {
-    let alone = willjoin_core::check(files, &[files.path()], &options);
-    let with_source = willjoin_core::check(files, &[folder], options.plan(files.path()));
+fn check_plan(files: &dyn Files, plan: &str, folder: &str, mut options: Options) -> Report {
+    let alone = willjoin_core::check(files, &[plan], &options);
+    let with_source = willjoin_core::check(files, &[folder], options.plan(plan));
     let known = with_source
         .findings
         .iter()

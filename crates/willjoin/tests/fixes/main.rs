@@ -1,9 +1,11 @@
-//! `check --fix` and `--diff`, on the cases of `fixes.txt`.
+//! `check --fix` and `--diff`, on the cases of `cures.txt` and `harm.txt`.
 
 #![cfg(test)]
 
-#[path = "../../willjoin-core/tests/cases/mod.rs"]
+#[path = "../../../willjoin-core/tests/cases/mod.rs"]
 mod cases;
+mod property;
+#[path = "../support/mod.rs"]
 mod support;
 
 use std::fs;
@@ -23,11 +25,25 @@ resource "aws_iam_role_policy_attachment" "node" {
 }"#;
 const FIX_ALL: [&str; 4] = ["check", "--fix", "--unsafe-fixes", "--format=json"];
 
+/// `%taint(EFFECT)` stands for a managed group with such a taint.
+fn expanded(line: &str) -> String {
+    match line.strip_prefix("%taint(").and_then(|rest| rest.strip_suffix(")\n")) {
+        Some(effect) => format!(
+            "resource \"aws_eks_node_group\" \"nodes\" {{\n  taint {{\n    key    = \"a\"\n    effect = {effect}\n  }}\n}}\n"
+        ),
+        None => line.replace("%group", GROUP).replace("%role", ROLE),
+    }
+}
+
+fn files_of(case: &cases::Case<'_>, folder: &str, line_end: &str) -> Vec<(String, String)> {
+    let text = |text: &str| {
+        text.split_inclusive('\n').map(expanded).collect::<String>().replace('\n', line_end)
+    };
+    case.files.iter().map(|(path, body)| (format!("{folder}/{path}"), text(body))).collect()
+}
+
 fn project_of(case: &cases::Case<'_>, line_end: &str) -> Project {
-    let text =
-        |text: &str| text.replace("%group", GROUP).replace("%role", ROLE).replace('\n', line_end);
-    let files: Vec<_> = case.files.iter().map(|(path, body)| (&**path, text(body))).collect();
-    Project::new(&files.iter().map(|(path, text)| (*path, &**text)).collect::<Vec<_>>())
+    Project::of(&files_of(case, ".", line_end))
 }
 
 fn play(case: &cases::Case<'_>, line_end: &str) {
@@ -61,17 +77,59 @@ fn play(case: &cases::Case<'_>, line_end: &str) {
 
 #[test]
 fn each_fix_cures_its_finding_brings_none_settles_and_parses() {
-    cases::parse(include_str!("fixes.txt")).iter().for_each(|case| play(case, "\n"));
+    cases::parse(include_str!("cures.txt")).iter().for_each(|case| play(case, "\n"));
 }
 
 #[test]
 fn so_it_does_in_files_with_crlf_which_keep_it() {
-    let cases = cases::parse(include_str!("fixes.txt"));
+    let cases = cases::parse(include_str!("cures.txt"));
     // Under the module's own LF lines, CRLF in a hook is a fault of its own that hides these.
     let hidden = ["fused-last-line", "errexit-before-bootstrap"];
     let is_shown =
         |case: &&cases::Case<'_>| case.expectations.iter().all(|(_, rule)| !hidden.contains(rule));
     cases.iter().filter(is_shown).for_each(|case| play(case, "\r\n"));
+}
+
+#[test]
+fn a_file_that_terraform_has_formatted_stays_so() {
+    let cases = cases::parse(include_str!("cures.txt"));
+    let files =
+        cases.iter().zip(0..).flat_map(|(case, number)| files_of(case, &format!("{number}"), "\n"));
+    // Terraform cannot format what it cannot parse.
+    let project =
+        Project::of(&files.filter(|(_, text)| !text.contains("${HOME:-")).collect::<Vec<_>>());
+    project.shell("terraform fmt -recursive").expect(0, "");
+    project
+        .shell("for case in *; do (cd $case; willjoin check --fix --unsafe-fixes); done")
+        .expect(0, "Fixed");
+    project.shell("terraform fmt -recursive -check -diff").expect(0, "");
+}
+
+#[test]
+fn a_fix_that_harms_is_not_offered_and_one_that_may_is_unsafe() {
+    for case in cases::parse(include_str!("harm.txt")) {
+        let project = project_of(&case, "\n");
+        let given = |name: &str| case.expectations.iter().find(|it| it.0 == name).map(|it| it.1);
+        let path = given("path").unwrap_or(".");
+        let report = project.run(&["check", path, "--format=json"]).json();
+        let title = format!("{}\n{}", case.title, project.run(&["check", path]).stdout);
+        let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{title}") };
+        assert_eq!(finding["fix"].is_object(), case.fires, "{title}");
+        let caution = finding["fix"]["caution"].as_str().unwrap_or_default();
+        assert!(caution.contains(given("caution").unwrap_or_default()), "{title}");
+        let is_safe = case.fires && given("caution").is_none();
+        assert_eq!(project.run(&["check", path, "--diff"]).stdout.is_empty(), !is_safe, "{title}");
+        let with_unsafe = project.run(&["check", path, "--diff", "--unsafe-fixes"]);
+        assert_eq!(with_unsafe.stdout.is_empty(), !case.fires, "{title}");
+    }
+}
+
+#[test]
+fn a_file_that_a_link_gives_to_another_root_has_no_safe_fix() {
+    let project = Project::new(&[("dev/main.tf", &expanded("%taint(\"NoSchedule\")\n"))]);
+    project.run(&["check", "dev", "--diff"]).expect(1, "NO_SCHEDULE");
+    project.shell("mkdir prod && ln -s ../dev/main.tf prod").expect(0, "");
+    project.run(&["check", "dev", "--diff"]).expect(0, "other code");
 }
 
 fn at_risk() -> Project {
@@ -123,7 +181,7 @@ fn a_downloaded_file_is_left_alone_even_through_a_link() {
 
 #[test]
 fn the_encoding_and_its_mark_stay() {
-    let cases = cases::parse(include_str!("fixes.txt"));
+    let cases = cases::parse(include_str!("cures.txt"));
     let (_, manifest) = &cases.iter().find(|case| case.title == "a YAML block").unwrap().files[0];
     let fixed = manifest.replace("|\n", "|\n    #!/bin/bash\n");
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
