@@ -83,11 +83,24 @@ impl NodeGroup {
             .then(|| format!("the image is {}, as its name suggests", facts.os));
     }
 
-    /// Sets the OS of a managed group from its AMI type, once its image is set.
+    /// The version that `release_version` pins a group to, where the group states none itself.
+    fn pinned_version(&self, os: Os) -> Option<KubernetesVersion> {
+        // Bottlerocket's releases have numbers of their own, which look alike.
+        if self.setting("version").is_some() || os == Os::Bottlerocket {
+            return None;
+        }
+        let (version, date) = self.setting("release_version")?.text.shape().split_once('-')?;
+        let is_date =
+            date.starts_with("20") && date.chars().all(|c| c.is_ascii_digit() || c == '.');
+        if is_date { KubernetesVersion::parse(version) } else { None }
+    }
+
+    /// Sets the OS of a managed group from its AMI type, once its image and its settings are set.
     pub fn set_ami_type(&mut self, is_set: bool, ami_type: Option<&Text>, site: Option<Span>) {
         let named = ami_type.map_or(Os::Unknown, |text| Os::of_ami_type(text.shape()));
         if matches!(self.image, Image::Eks) {
             (self.os_is_default, self.image_name) = (!is_set, ami_type.cloned());
+            self.kubernetes_version = self.pinned_version(named).or(self.kubernetes_version);
         }
         if self.os == Os::Unknown {
             self.os_site = site;

@@ -1,4 +1,4 @@
-use willjoin_model::{Image, KubernetesVersion, Os};
+use willjoin_model::{Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Text};
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
@@ -12,7 +12,10 @@ pub const RULE: Rule = Rule {
     explanation: r#"AWS published its last AL2 images for Kubernetes 1.32. On a later version, EKS refuses an AL2
 `ami_type`, and a lookup of the image finds nothing. Move to AL2023, whose user data is a
 NodeConfig in place of a call of `bootstrap.sh`, or to Bottlerocket. Module v20 defaults
-self-managed groups to AL2."#,
+self-managed groups to AL2.
+
+A group may lag its cluster. One that is pinned to 1.32 or earlier, by its own `version`, its
+`release_version` or the name of its image, keeps working."#,
     symptoms: &[
         "AMI Type AL2_x86_64 is only supported for kubernetes versions 1.32 or earlier",
         "amazon-linux-2/recommended",
@@ -37,10 +40,29 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             group.os_site.clone().unwrap_or_else(|| group.declared.clone()),
             message,
         );
-        Some(
-            draft
-                .assuming(group.os_assumes.clone())
-                .help("use an AL2023 or Bottlerocket image, and user data in its format"),
-        )
+        let help = format!(
+            "pin a running group to Kubernetes {LAST_VERSION} or earlier, add an AL2023 or Bottlerocket \
+             group with user data in its format, and drain to it; a new `ami_type` replaces the group"
+        );
+        let mut draft = draft
+            .related(group.image_name.as_ref().and_then(Text::span), "AL2 is named here")
+            .assuming(group.os_assumes.clone())
+            .help(help);
+        if let Some(pin) = unknown_pin(group) {
+            draft = draft.assuming([format!("`{}` is not for an older version", pin.quote())]);
+        }
+        Some(draft)
     })
+}
+
+/// The release or the image's name, where a hole in it could pin the group to an older version.
+fn unknown_pin(group: &NodeGroup) -> Option<&Text> {
+    let pin = match group.image {
+        Image::Eks if group.setting("version").is_none() => &group.setting("release_version")?.text,
+        Image::Own { .. } => group.image_name.as_ref()?,
+        _ => return None,
+    };
+    let states_version = ImageFacts::of_name(pin.shape()).version.is_some()
+        || KubernetesVersion::parse(pin.shape()).is_some();
+    if pin.known().is_some() || states_version { None } else { Some(pin) }
 }

@@ -8,7 +8,8 @@ pub const RULE: Rule = Rule {
     id: "group-template-conflict",
     severity: Severity::Error,
     summary: "A managed group and its launch template set fields that EKS does not allow together",
-    explanation: r#"The plan passes, and `CreateNodegroup` fails.
+    explanation: r#"The plan passes, and `CreateNodegroup` fails. The provider does not send a zero, or an empty
+string, list or block, so those do not count.
 
 | Not allowed | When |
 |---|---|
@@ -31,11 +32,23 @@ pub const RULE: Rule = Rule {
 
 /// A field, the other field that rules it out, and what to do.
 const CONFLICTS: [(&str, &str, &str); 12] = [
-    ("ami_type", "template.image_id", "remove it: the image decides"),
+    (
+        "ami_type",
+        "template.image_id",
+        "remove it, as the image decides; a group that exists is replaced when it gets an image of its own, so read the plan",
+    ),
     ("version", "template.image_id", "remove it: the image decides"),
     ("release_version", "template.image_id", "remove it: the image decides"),
-    ("disk_size", "template", "set the size in the template's `block_device_mappings`"),
-    ("remote_access", "template", "set `key_name` in the template"),
+    (
+        "disk_size",
+        "template",
+        "set the size in the template's `block_device_mappings`; giving a group that exists a template replaces it",
+    ),
+    (
+        "remote_access",
+        "template",
+        "set `key_name` in the template; giving a group that exists a template replaces it",
+    ),
     ("instance_types", "template.instance_type", "name the types in one place only"),
     (
         "template.security_groups",
@@ -51,7 +64,7 @@ const CONFLICTS: [(&str, &str, &str); 12] = [
     (
         "template.market_type",
         "template",
-        "remove it, and set `capacity_type = \"SPOT\"` on the group",
+        "remove it, and set `capacity_type = \"SPOT\"` on the group; that replaces a group that exists",
     ),
     ("template.hibernation_options", "template", "remove it"),
     ("template.instance_initiated_shutdown_behavior", "template", "remove it"),
@@ -60,6 +73,8 @@ const CONFLICTS: [(&str, &str, &str); 12] = [
 fn is_harmless(setting: &Setting) -> bool {
     match setting.name {
         "ami_type" => setting.text.known().is_none_or(|name| name == "CUSTOM"),
+        // The provider does not send a zero.
+        "disk_size" => setting.text.shape() == "0",
         "template.market_type" => setting.text.shape() != "spot",
         _ => false,
     }

@@ -22,13 +22,18 @@ const TEMPLATE_FIELDS: [(&str, &[&str]); 10] = [
     ("template.image_id", &["image_id"]),
 ];
 
+fn is_empty(value: &Value) -> bool {
+    value.is_null()
+        || value.as_text().is_some_and(Text::is_empty)
+        || (value.items().is_some() && value.children().next().is_none())
+}
+
 /// A setting, if the value is certain to be sent.
 pub fn setting(name: &'static str, value: &Value, group: &NodeGroup) -> Option<Setting> {
     let is_sent = match value.as_text() {
         Some(text) => text.is_filled(),
-        None if value.items().is_some() || value.entries().is_some() => {
-            value.children().next().is_some()
-        }
+        None if value.items().is_some() => !is_empty(value),
+        None if value.entries().is_some() => !value.children().all(is_empty),
         None => {
             !value.is_null()
                 && value.equals(&false.into()) != Some(true)
@@ -70,10 +75,20 @@ impl Survey<'_, '_> {
             return;
         }
         for name in GROUP_FIELDS {
+            if name == "remote_access" && self.has_empty_remote_access(resource) {
+                continue;
+            }
             let found =
                 self.optional(resource, name).and_then(|value| setting(name, &value, group));
             group.settings.extend(found);
         }
+    }
+
+    /// The provider takes a block whose fields are all empty for no block.
+    fn has_empty_remote_access(&mut self, resource: &Value) -> bool {
+        ["ec2_ssh_key", "source_security_group_ids"]
+            .into_iter()
+            .all(|field| self.values_at(resource, &["remote_access", field]).iter().all(is_empty))
     }
 
     pub(super) fn add_template_fields(&mut self, group: &mut NodeGroup, template: &Value) {
