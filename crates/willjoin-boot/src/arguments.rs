@@ -60,6 +60,12 @@ impl<'a> BootstrapCall<'a> {
         given.or_else(exported).filter(|value| !value.is_empty())
     }
 
+    /// The amount of an eviction threshold whose `<` was outside quotes, and so became a redirection.
+    pub fn amount_read_as_file(&self) -> Option<&'a Text> {
+        let file = self.step.input_file.as_ref();
+        file.filter(|file| file.shape().starts_with(|c: char| c.is_ascii_digit()))
+    }
+
     /// Whether a hole could hold further options, or could be empty and so shift the others.
     pub fn is_open(&self) -> bool {
         let may_be_options = |word: &&Text| word.holes().iter().any(|hole| !hole.filled);

@@ -7,6 +7,7 @@ mod dist;
 mod docs;
 mod function_order;
 mod generated;
+mod kubelet_table;
 mod module_names;
 mod npm;
 mod spacelift;
@@ -46,6 +47,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Write the table of kubelet's flags and feature gates, from a real binary of each version
+    KubeletTable,
     /// Write the table of input and key names of terraform-aws-modules/eks, release by release
     ModuleNames {
         /// A git clone of terraform-aws-modules/terraform-aws-eks, with its tags
@@ -66,6 +69,7 @@ fn main() -> Result<()> {
         Task::Bench { no_build: true } => bench::run(),
         Task::Bench { .. } => dist::build().and_then(|()| bench::run()),
         Task::Generate { check } => generated::write(check),
+        Task::KubeletTable => kubelet_table::generate(),
         Task::ModuleNames { clone } => module_names::generate(&clone),
     }
 }

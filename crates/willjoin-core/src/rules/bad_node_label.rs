@@ -1,8 +1,12 @@
+use std::collections::HashSet;
+
+use willjoin_boot::kubelet::labels::{is_reserved, is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{HOLE, KubernetesVersion, Text};
+use willjoin_model::{KubernetesVersion, Os, Text};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::node::Node;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -14,8 +18,8 @@ pub const RULE: Rule = Rule {
 `labels` of a managed group go through kubelet too.
 
 A value has at most 63 letters, digits, `-`, `_` and `.`, and starts and ends with a letter or a
-digit. A `$VAR` inside single quotes, or in a NodeConfig, is not expanded, and so is refused as
-well."#,
+digit. So does a key, which may have a domain in lower case and one `/` in front. A `$VAR` inside
+single quotes, or in a NodeConfig, is not expanded, and so is refused as well."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -27,80 +31,61 @@ well."#,
     check: |context| during(Phase::Kubelet, check(context)),
 };
 
-const ALLOWED: &str = "kubernetes.io/hostname kubernetes.io/os kubernetes.io/arch \
-                       beta.kubernetes.io/os beta.kubernetes.io/arch \
-                       beta.kubernetes.io/instance-type topology.kubernetes.io/zone \
-                       topology.kubernetes.io/region failure-domain.beta.kubernetes.io/zone \
-                       failure-domain.beta.kubernetes.io/region";
-/// Older kubelets were seen to let some bad values through.
+/// The first versions that were seen to check keys and values themselves.
+const CHECKS_KEYS: KubernetesVersion = KubernetesVersion(25);
 const CHECKS_VALUES: KubernetesVersion = KubernetesVersion(29);
-
-fn is_reserved(key: &str) -> bool {
-    let is_under = |domain: &str| {
-        key.split_once('/')
-            .is_some_and(|(prefix, _)| prefix == domain || prefix.ends_with(&format!(".{domain}")))
-    };
-    let is_allowed = is_under("node.kubernetes.io")
-        || is_under("kubelet.kubernetes.io")
-        || ALLOWED.split(' ').any(|allowed| allowed == key);
-    (is_under("kubernetes.io") || is_under("k8s.io")) && !is_allowed
-}
-
-/// The syntax of a label's value, which a taint's shares.
-pub fn is_valid_value(value: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric() || c == HOLE;
-    let has_edges = value.is_empty() || (value.starts_with(is_edge) && value.ends_with(is_edge));
-    has_edges
-        && value.chars().all(|c| is_edge(c) || "-_.".contains(c))
-        && value.chars().count() <= 63
-}
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
-        node.kubelet.labels.iter().filter_map(|(key, value)| {
-            let refuses = |text: &Text, why: String| {
-                node.error(
-                    Outcome::NeverJoins,
-                    text,
-                    format!("the node never joins: kubelet refuses the label {why}"),
-                )
-            };
-            if is_reserved(key.shape()) {
-                let draft = refuses(
-                    key,
-                    format!(
-                        "`{}`, as a node may not set one under kubernetes.io or k8s.io",
-                        key.quote()
-                    ),
-                );
-                return Some(draft.help(
-                    "use a domain of your own or `node.kubernetes.io`, or have a controller add \
-                     the label",
-                ));
-            }
-            // Where a hole holds the `=`, the key and the value cannot be told apart.
-            if is_valid_value(value.shape())
-                || (key.known().is_none() && value.shape().contains('='))
-            {
-                return None;
-            }
-            let (why, help) = match value.shape().contains(['$', '`']) {
-                true => (
-                    ", which is not expanded inside single quotes or in a NodeConfig",
-                    "use double quotes in a script; on AL2023, have a script write a file in \
-                     /etc/eks/nodeadm.d",
-                ),
-                false => ("", "use at most 63 letters, digits, `-`, `_` and `.`"),
-            };
-            let is_certain =
-                node.group.kubernetes_version.is_some_and(|version| version >= CHECKS_VALUES);
-            let assumption = (!is_certain)
-                .then(|| format!("this kubelet checks values as those from {CHECKS_VALUES} do"));
-            Some(
-                refuses(value, format!("value `{}`{why}", value.quote()))
-                    .assuming(assumption)
-                    .help(help),
-            )
-        })
+        let mut drafts = Vec::new();
+        let mut later_keys = HashSet::new();
+        for (key, value) in node.kubelet.labels.iter().rev() {
+            let is_replaced = key.known().is_some_and(|key| !later_keys.insert(key));
+            drafts.extend(refusal(node, key, value, is_replaced));
+        }
+        drafts.reverse();
+        drafts
     })
+}
+
+/// kubelet never looks at a value that a later label with the same key replaces.
+fn refusal(node: &Node<'_>, key: &Text, value: &Text, is_replaced: bool) -> Option<Draft> {
+    let refuses = |text: &Text, why: String| {
+        let message = format!("the node never joins: kubelet refuses the label {why}");
+        node.error(Outcome::NeverJoins, text, message)
+    };
+    if is_reserved(key.shape()) {
+        let why =
+            format!("`{}`, as a node may not set one under kubernetes.io or k8s.io", key.quote());
+        let help =
+            "use a domain of your own or `node.kubernetes.io`, or have a controller add the label";
+        return Some(refuses(key, why).help(help));
+    }
+
+    // Where a hole holds the `=`, the key and the value cannot be told apart.
+    let is_ambiguous = key.known().is_none() && value.shape().contains('=');
+    let (part, text, checked_from, syntax) =
+        if !is_valid_value(value.shape()) && !is_ambiguous && !is_replaced {
+            ("value", value, CHECKS_VALUES, "use at most 63 letters, digits, `-`, `_` and `.`")
+        } else if !is_valid_key(key.shape()) {
+            let syntax = "write `name` or `example.com/name`: the domain in lower case, and the \
+                          name of at most 63 letters, digits, `-`, `_` and `.`";
+            ("key", key, CHECKS_KEYS, syntax)
+        } else {
+            return None;
+        };
+    let (note, help) = if text.shape().contains(['$', '`']) {
+        (
+            ", which is not expanded inside single quotes or in a NodeConfig",
+            "use double quotes in a script; on AL2023, have a script write a file in /etc/eks/nodeadm.d",
+        )
+    } else {
+        ("", syntax)
+    };
+    let draft = refuses(text, format!("{part} `{}`{note}", text.quote())).help(help);
+    // Bottlerocket's own API checks the syntax, whatever its version.
+    if node.os == Os::Bottlerocket || node.group.kubernetes_version >= Some(checked_from) {
+        return Some(draft);
+    }
+    Some(draft.assuming([format!("this kubelet checks {part}s as those from {checked_from} do")]))
 }

@@ -1,7 +1,9 @@
+use std::collections::HashSet;
+
+use willjoin_boot::kubelet::labels::{is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
 use willjoin_model::{Edit, HOLE, Remedy, Text, spelling};
 
-use super::bad_node_label::is_valid_value;
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::fixes::literal;
@@ -19,13 +21,15 @@ pub const RULE: Rule = Rule {
 | kubelet's `--register-with-taints`, and Bottlerocket | `key=value:NoSchedule`, `PreferNoSchedule` or `NoExecute` |
 | A managed group's `taint` | `NO_SCHEDULE`, `PREFER_NO_SCHEDULE` or `NO_EXECUTE` |
 
-kubelet also refuses a taint with no effect, and a trailing comma. The API server refuses a node
-that has two taints with the same key and effect."#,
+kubelet also refuses a taint with no effect, a key or a value that no label could have, a trailing
+comma, and two taints in one flag with the same key and effect. Of several
+`--register-with-taints`, only the last counts."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
         "invalid taint effect",
         "invalid taint spec",
+        "duplicated taints with the same key and effect",
         "taints must be unique by key and effect pair",
     ],
     stage: Stage::Content,
@@ -63,63 +67,69 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 .help(spelling_help(effect.shape(), API_EFFECTS))
                 .remedy(respelt(effect, API_EFFECTS))
         });
-        refused.chain(
-            node.kubelet.taints.iter().enumerate().filter_map(|(index, taint)| {
-                for_kubelet(node, taint, &node.kubelet.taints[..index])
-            }),
-        )
+        let mut drafts: Vec<Draft> = refused.collect();
+        for taints in node.kubelet.replaced_taints.iter().chain([&node.kubelet.taints]) {
+            let mut earlier = HashSet::new();
+            drafts.extend(taints.iter().filter_map(|taint| for_kubelet(node, taint, &mut earlier)));
+        }
+        drafts
     })
 }
 
-fn for_kubelet(node: &Node<'_>, taint: &Text, earlier: &[Text]) -> Option<Draft> {
-    let identity = |taint: &Text| {
-        taint.known().map(|taint| {
-            (
-                taint.split(['=', ':']).next().map(str::to_owned),
-                taint.rsplit(':').next().map(str::to_owned),
-            )
-        })
+/// `earlier` collects the key and the effect of each taint in one flag.
+fn for_kubelet<'t>(
+    node: &Node<'_>,
+    taint: &'t Text,
+    earlier: &mut HashSet<(&'t str, &'t str)>,
+) -> Option<Draft> {
+    let refuses = |why: String| {
+        node.error(
+            Outcome::NeverJoins,
+            taint,
+            format!("the node never joins: kubelet refuses {why}"),
+        )
     };
-    let (why, help) = match taint.shape().split(':').collect::<Vec<_>>()[..] {
-        [","] => {
-            ("kubelet refuses the comma that ends its taints".to_owned(), "remove it".to_owned())
+    let (shape, shown) = (taint.shape(), taint.quote());
+    if shape == "," {
+        return Some(refuses("a comma that has no taint beside it".to_owned()).help("remove it"));
+    }
+    // kubelet accepts `kubectl taint`'s form for removing a taint, and does nothing with it.
+    let is_removal = shape.ends_with('-');
+    let shape = shape.strip_suffix('-').unwrap_or(shape);
+    let (pair, effect) = match shape.rsplit_once(':') {
+        Some(parts) => parts,
+        None if is_removal && is_valid_key(shape) => return None,
+        None => ("", shape),
+    };
+    if effect.contains(HOLE) {
+        return None;
+    }
+    let has_one_effect = shape.contains(':') && (!pair.contains(':') || pair.contains(HOLE));
+    if !has_one_effect || !KUBELET_EFFECTS.contains(&effect) {
+        let mut draft = refuses(format!("the taint `{shown}`, which is not `key=value:Effect`"));
+        if shape.contains(':') {
+            draft = draft.remedy(respelt(&taint.narrow(effect), KUBELET_EFFECTS));
         }
-        [.., last] if last.contains(HOLE) => return None,
-        [pair, effect] if KUBELET_EFFECTS.contains(&effect) => match pair.split_once('=') {
-            Some((_, value)) if !is_valid_value(value) => (
-                format!("kubelet refuses the value in the taint `{}`", taint.quote()),
-                "use letters, digits, `-`, `_` and `.`".to_owned(),
-            ),
-            _ if identity(taint).is_some()
-                && earlier.iter().any(|other| identity(other) == identity(taint)) =>
-            {
-                (
-                    format!(
-                        "the API server refuses `{}` as a duplicate, since taints must be unique \
-                         by key and effect",
-                        taint.quote()
-                    ),
-                    "give each its own key".to_owned(),
-                )
-            }
-            _ => return None,
-        },
-        [.., effect] => (
-            format!(
-                "kubelet refuses the taint `{}`, which is not `key=value:Effect`",
-                taint.quote()
-            ),
-            spelling_help(effect, KUBELET_EFFECTS),
-        ),
-        [] => return None,
-    };
-    let remedy = taint
-        .shape()
-        .rsplit_once(':')
-        .and_then(|(_, effect)| respelt(&taint.narrow(effect), KUBELET_EFFECTS));
-    Some(
-        node.error(Outcome::NeverJoins, taint, format!("the node never joins: {why}"))
-            .help(help)
-            .remedy(remedy),
-    )
+        return Some(draft.help(spelling_help(effect, KUBELET_EFFECTS)));
+    }
+    // A hole before a further `:` may hold the comma between two taints.
+    if pair.contains(':') {
+        return None;
+    }
+
+    let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+    if !is_valid_value(value) {
+        let why = format!("the value in the taint `{shown}`");
+        return Some(refuses(why).help("use letters, digits, `-`, `_` and `.`"));
+    }
+    if !is_valid_key(key) {
+        let help = "write `name` or `example.com/name`, of letters, digits, `-`, `_` and `.`";
+        return Some(refuses(format!("the key in the taint `{shown}`")).help(help));
+    }
+    if !is_removal && taint.known().is_some() && !earlier.insert((key, effect)) {
+        let why =
+            format!("`{shown}` as a duplicate, since taints must be unique by key and effect");
+        return Some(refuses(why).help("give each its own key"));
+    }
+    None
 }

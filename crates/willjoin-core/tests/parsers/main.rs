@@ -5,6 +5,7 @@
 #![cfg(test)]
 
 mod go_yaml;
+mod kubelet;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
