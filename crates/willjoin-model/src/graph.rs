@@ -1,10 +1,10 @@
 //! What is created after what. Any front end can fill it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use crate::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(usize);
 
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Edge {
     pub span: Option<Span>,
     /// False where it stands for what an unseen module may do. Such an edge orders, but makes no cycle.
     pub certain: bool,
+    /// It names a module call as a whole, and so waits for all of it, seen or not.
+    pub is_to_whole_call: bool,
 }
 
 /// Resources, and the values that they pass one another, each with what it waits for.
@@ -89,6 +91,20 @@ impl Graph {
         self.path(later, earlier, false).is_some()
     }
 
+    /// All that `later` is known to wait for.
+    pub fn awaited_by(&self, later: NodeId) -> HashSet<NodeId> {
+        let mut awaited = HashSet::new();
+        let mut pending = vec![later];
+        while let Some(node) = pending.pop() {
+            for edge in &self.nodes[node.0].1 {
+                if (edge.certain || edge.is_to_whole_call) && awaited.insert(edge.to) {
+                    pending.push(edge.to);
+                }
+            }
+        }
+        awaited
+    }
+
     /// Cycles that share no node. Each ends with the edge back to where it starts.
     pub fn cycles(&self) -> Vec<Vec<&Edge>> {
         // What waits for nothing but finished nodes is on no cycle, which leaves few nodes to search.
@@ -132,7 +148,7 @@ mod tests {
         for (from, to, certain) in
             [(a, b, true), (b, c, true), (c, b, true), (c, d, true), (d, a, false)]
         {
-            graph.connect(from, Edge { to, span: None, certain });
+            graph.connect(from, Edge { to, span: None, certain, is_to_whole_call: false });
         }
         let names =
             |cycle: &Vec<&Edge>| cycle.iter().map(|edge| graph.name(edge.to)).collect::<String>();

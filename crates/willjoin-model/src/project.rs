@@ -161,7 +161,11 @@ pub enum FaultKind {
     UnreadKey {
         key: String,
         why: Explanation,
+        /// The node would be different if the key were read.
+        changes_node: bool,
     },
+    /// An expression on the way to a node group that Terraform cannot evaluate, with the reason.
+    FailingExpression(String),
     /// An input that makes the module fail at plan time.
     RejectedInput(Explanation),
     /// A manifest that Karpenter or eksctl refuses.

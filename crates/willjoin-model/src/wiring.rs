@@ -37,6 +37,8 @@ pub struct Wiring {
     pub aws_auth: Vec<AwsAuth>,
     pub addons: Vec<Addon>,
     pub cluster_lookups: Vec<ClusterLookup>,
+    /// What installs the VPC CNI, other than an EKS add-on.
+    pub cni_installers: Vec<Placed>,
     /// Something other than a node's role may give the CNI its permissions, or another CNI is used.
     pub cni_is_provided_for: bool,
     /// Something that could not be read may let any role into a cluster.
@@ -69,6 +71,14 @@ impl Wiring {
             other => *other == Principal::Other,
         };
         self.cni_is_provided_for |= is_for_cni && principals.iter().all(is_for_others);
+    }
+
+    /// Notes something that installs a CNI.
+    pub fn install(&mut self, cni: Cni, place: Placed) {
+        match cni {
+            Cni::Vpc => self.cni_installers.push(place),
+            Cni::Other => self.cni_is_provided_for = true,
+        }
     }
 
     /// Each managed group whose cluster is created here, with that cluster.
@@ -197,6 +207,37 @@ pub struct Addon {
     pub cluster: Option<usize>,
     /// A module creates it, and orders it by `before_compute`.
     pub in_module: bool,
+    /// How long its creation may take, as Go writes a duration, if that is set.
+    pub create_timeout: Option<String>,
+}
+
+/// A network plugin that makes nodes Ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cni {
+    Vpc,
+    Other,
+}
+
+impl Cni {
+    /// The one that a chart's name, a manifest or a command mentions.
+    pub fn named_in(text: &str) -> Option<Self> {
+        const VPC: [&str; 2] = ["vpc-cni", "k8s-cni"];
+        const OTHERS: [&str; 8] = [
+            "cilium",
+            "calico",
+            "tigera",
+            "flannel",
+            "weave-net",
+            "antrea",
+            "kube-router",
+            "kube-ovn",
+        ];
+        let text = text.to_lowercase().replace('_', "-");
+        if OTHERS.iter().any(|name| text.contains(name)) {
+            return Some(Self::Other);
+        }
+        VPC.iter().any(|name| text.contains(name)).then_some(Self::Vpc)
+    }
 }
 
 /// A data source that reads a cluster.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use willjoin_model::{Explanation, Hole, Span, Text, limits};
 
-use crate::value::Value;
+use crate::value::{Type, Value};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -67,6 +67,24 @@ impl Error {
 
     pub fn unresolved(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unresolved(message.into()))
+    }
+
+    /// For values that `Type::unify` brings to no one type. Terraform does that for some nested mixes all the same.
+    pub fn not_unified(message: &str, types: &[Type]) -> Self {
+        let is_collection = |ty: &Type| *ty != Type::Any && !ty.is_primitive();
+        if types.iter().any(Type::is_primitive) && types.iter().any(is_collection) {
+            Self::invalid(message)
+        } else {
+            Self::unresolved(message)
+        }
+    }
+
+    /// The same failure, said to be that of `what`.
+    pub fn within(&self, what: &str) -> Self {
+        match *self.kind {
+            ErrorKind::Invalid(_) => Self::invalid(format!("{what}: {self}")),
+            _ => Self::unresolved(format!("{what}: {self}")),
+        }
     }
 
     pub fn refused(message: impl Into<String>) -> Self {

@@ -1,4 +1,6 @@
-//! Reads, from each release of terraform-aws-modules/eks, the names that it accepts.
+//! Reads, from each release of terraform-aws-modules/eks, the names that it accepts and their types.
+
+mod types;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
@@ -9,9 +11,10 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use regex_lite::Regex;
 
+use self::types::Input;
 use crate::{output, repository};
 
-const TABLE: &str = "crates/willjoin-terraform/src/eks/module/names.txt";
+const TABLES: &str = "crates/willjoin-terraform/src/eks/module";
 const OLDEST_MAJOR: u32 = 12;
 
 /// Where a release keeps the names of one scope.
@@ -91,40 +94,60 @@ pub fn generate(clone: &Path) -> Result<()> {
     let releases: Vec<&str> = tags.lines().map(|tag| &tag[1..]).filter(is_release).collect();
     ensure!(!releases.is_empty(), "{} has no release tags", clone.display());
 
-    let mut table = String::from(
+    let mut names = String::from(
         "# Written by `cargo xtask module-names`. Lines: `release VERSION COMMIT`, or `SCOPE \
          RELEASES NAME...`.\n",
     );
-    let mut present: BTreeMap<(&str, String), BTreeSet<usize>> = BTreeMap::new();
+    let (mut read, mut typed) = (Presence::default(), Presence::default());
     for (index, release) in releases.iter().enumerate() {
         let commit = git(&["rev-parse", &format!("v{release}^{{commit}}")])?;
-        writeln!(table, "release {release} {}", &commit[..12])?;
+        writeln!(names, "release {release} {}", &commit[..12])?;
         for place in PLACES {
             // `git grep` fails where a release does not have the files.
             let text = git(&["grep", "-h", "-v", "^ *#", commit.trim(), "--", place.files])
                 .unwrap_or_default();
             for found in Regex::new(place.pattern)?.captures_iter(section(&text, place.within)) {
-                let names = found.iter().skip(1).flatten().map(|name| name.as_str().to_owned());
-                names.for_each(|name| {
-                    _ = present.entry((place.scope, name)).or_default().insert(index)
-                });
+                for name in found.iter().skip(1).flatten() {
+                    read.add(place.scope.to_owned(), name.as_str().to_owned(), index);
+                }
             }
         }
+        let file = |path: &str| git(&["show", &format!("{}:{path}", commit.trim())]).ok();
+        for Input { scope, name, ty } in types::inputs(&file)? {
+            typed.add(format!("{scope} {ty}"), name, index);
+        }
+    }
+    let types = "# Written by `cargo xtask module-names`. Lines: `SCOPE TYPE RELEASES NAME...`.\n";
+    let folder = repository().join(TABLES);
+    fs::write(folder.join("names.txt"), names + &read.lines(&releases))?;
+    Ok(fs::write(folder.join("types.txt"), types.to_owned() + &typed.lines(&releases))?)
+}
+
+/// The positions of the releases that have each name, by how the name's line starts.
+#[derive(Default)]
+struct Presence(BTreeMap<(String, String), BTreeSet<usize>>);
+
+impl Presence {
+    fn add(&mut self, start: String, name: String, release: usize) {
+        self.0.entry((start, name)).or_default().insert(release);
     }
 
-    let mut lines: BTreeMap<(&str, String), Vec<String>> = BTreeMap::new();
-    for ((scope, name), indexes) in present {
-        let indexes = Vec::from_iter(indexes);
-        let runs = indexes.chunk_by(|a, b| a + 1 == *b);
-        let ranges: Vec<_> = runs
-            .map(|run| format!("{}-{}", releases[run[0]], releases[run[run.len() - 1]]))
-            .collect();
-        lines.entry((scope, ranges.join(","))).or_default().push(name);
+    /// Names that have the same start and the same releases share a line.
+    fn lines(self, releases: &[&str]) -> String {
+        let mut lines: BTreeMap<(String, String), Vec<String>> = BTreeMap::new();
+        for ((start, name), indexes) in self.0 {
+            let indexes = Vec::from_iter(indexes);
+            let runs = indexes.chunk_by(|a, b| a + 1 == *b);
+            let ranges: Vec<_> = runs
+                .map(|run| format!("{}-{}", releases[run[0]], releases[run[run.len() - 1]]))
+                .collect();
+            lines.entry((start, ranges.join(","))).or_default().push(name);
+        }
+        let line = |((start, ranges), names): ((String, String), Vec<String>)| {
+            format!("{start} {ranges} {}", names.join(" ")) + "\n"
+        };
+        lines.into_iter().map(line).collect()
     }
-    for ((scope, ranges), names) in lines {
-        writeln!(table, "{scope} {ranges} {}", names.join(" "))?;
-    }
-    Ok(fs::write(repository().join(TABLE), table)?)
 }
 
 fn section<'a>(text: &'a str, start: &str) -> &'a str {

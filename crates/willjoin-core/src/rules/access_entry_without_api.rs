@@ -9,9 +9,11 @@ pub const RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A cluster in CONFIG_MAP mode is given access entries",
     explanation: r#"An `aws_eks_cluster` with no `access_config` gets the mode `CONFIG_MAP`, in which every
-`aws_eks_access_entry` fails at apply. Set `authentication_mode` to `API_AND_CONFIG_MAP` or `API`.
-That change cannot be undone, and is made in place as long as
-`bootstrap_cluster_creator_admin_permissions` stays `true`."#,
+`aws_eks_access_entry` fails at apply. Set `authentication_mode` to `API_AND_CONFIG_MAP`. That
+cannot be undone. Do not go straight to `API`, in which aws-auth maps no node and no user.
+
+A new `access_config` block must also set `bootstrap_cluster_creator_admin_permissions = true`,
+which is what a cluster without the block has. A change of that setting replaces the cluster."#,
     symptoms: &["authentication mode must be set to one of [API, API_AND_CONFIG_MAP]"],
     stage: Stage::Configuration,
     check,
@@ -39,7 +41,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .related(Some(entry.place.span.clone()), "this makes an access entry")
             .given(&entry.place)
             .assuming(assumption);
-        Some(draft.help("set `authentication_mode = \"API_AND_CONFIG_MAP\"`"))
+        Some(draft.help(
+            "set `authentication_mode = \"API_AND_CONFIG_MAP\"`, which cannot be undone; a new \
+             `access_config` also needs `bootstrap_cluster_creator_admin_permissions = true`, or \
+             the cluster is replaced",
+        ))
     });
     drafts.collect()
 }

@@ -12,7 +12,8 @@ pub const RULE: Rule = Rule {
     explanation: r#"Creating a managed group makes EKS create `aws-auth`, so a `kubernetes_config_map` of that name
 fails with `already exists` if it comes later, and races if nothing orders the two. Have the group
 wait for the ConfigMap, or change the existing one with `kubernetes_config_map_v1_data` and
-`force = true`. Access entries avoid the matter."#,
+`force = true`. That overwrites `mapRoles` as a whole, so it must list the roles of all nodes, those
+of managed groups too. Access entries avoid the matter."#,
     symptoms: &["configmaps \"aws-auth\" already exists"],
     stage: Stage::Configuration,
     check: |context| during(Phase::Apply, check(context)),
@@ -49,7 +50,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         };
         Some(draft.given(&map.place).given(&group.place).help(
             "make the group depend on the ConfigMap, or use `kubernetes_config_map_v1_data` with \
-             `force = true`",
+             `force = true`; either way list every node role in `mapRoles`, those of managed \
+             groups too, or running nodes lose their access",
         ))
     });
     drafts.collect()

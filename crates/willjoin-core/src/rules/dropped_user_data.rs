@@ -23,6 +23,7 @@ In terraform-aws-modules/eks these are dropped:
 | `pre_bootstrap_user_data`, `post_bootstrap_user_data` | On Bottlerocket, which runs no scripts |
 | `post_bootstrap_user_data`, `bootstrap_extra_args`, `cloudinit_post_nodeadm` | On a managed group without `enable_bootstrap_user_data` |
 | `cloudinit_pre_nodeadm`, `cloudinit_post_nodeadm` | On any OS but AL2023 |
+| `cloudinit_pre_nodeadm`, `cloudinit_post_nodeadm` in the defaults | When every group has parts of its own, which replace them |
 | All of them | With `use_custom_launch_template = false` or `create_launch_template = false` |
 | `pre_userdata`, `kubelet_extra_args` | In `node_groups` of v17 and older, without `create_launch_template = true` |
 

@@ -28,7 +28,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             "the node does not register with the taint `karpenter.sh/unregistered:NoExecute`, \
              which Karpenter expects",
         );
-        (is_custom && lacks_taint && document.could_start_node())
-            .then(|| draft.help("add it to kubelet's `--register-with-taints`"))
+        (is_custom && lacks_taint && document.could_start_node()).then(|| {
+            draft.help(
+                "from Karpenter v1, add it to kubelet's `--register-with-taints`; an older \
+             Karpenter never takes it off",
+            )
+        })
     })
 }

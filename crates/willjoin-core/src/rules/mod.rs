@@ -28,6 +28,7 @@ mod dropped_user_data;
 mod eks_package_bug;
 mod errexit_before_bootstrap;
 mod exec_from_noexec;
+mod failing_expression;
 mod firewall_default_deny;
 mod fused_last_line;
 mod generated_file_read;
@@ -113,6 +114,7 @@ const RULES: &[Rule] = &[
     eks_package_bug::RULE,
     errexit_before_bootstrap::RULE,
     exec_from_noexec::RULE,
+    failing_expression::RULE,
     firewall_default_deny::RULE,
     fused_last_line::RULE,
     generated_file_read::RULE,

@@ -65,7 +65,11 @@ fn draft(wiring: &Wiring, group: &GroupWiring, os: Os) -> Option<Draft> {
             entry.kind_site.clone().unwrap_or_else(|| entry.place.span.clone()),
             message,
         );
-        return Some(draft.given(&entry.place).help(format!("set `type = \"{wanted}\"`")));
+        let help = format!(
+            "set `type = \"{wanted}\"`; if other nodes or people use this role, give the group a \
+             role of its own instead"
+        );
+        return Some(draft.given(&entry.place).help(help));
     }
     let is_shared = wiring.groups.iter().any(|other| other.is_managed && other.role == Some(role));
     let help = wiring.roles[role].mapping_advice.map_or_else(

@@ -21,7 +21,12 @@ eks_managed_node_groups = {
 
 A `platform` that `ami_type` overrules (from v20.9.0), and an `ami_type` that v21.0.0 to v21.0.2
 do not send, are reported too. Only a key that is, or is close to, a real key of some release is
-reported, and only if your own code does not read it."#,
+reported, and only if your own code does not read it.
+
+It is a warning if the key would have changed the node: its user data, image, instance type, disks,
+labels, taints, network or role. It is a note if the key only names, tags, counts or rolls out
+nodes, or asks for what the node gets anyway. A key that starts to be read can replace the group's
+nodes, so read the plan."#,
     symptoms: &[],
     stage: Stage::Configuration,
     check,
@@ -29,12 +34,9 @@ reported, and only if your own code does not read it."#,
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
-        let FaultKind::UnreadKey { key, why } = &fault.kind else { return None };
+        let FaultKind::UnreadKey { key, why, changes_node } = &fault.kind else { return None };
         let message = format!("`{key}` is silently ignored: {}", why.reason);
-        Some(
-            Draft::of_fault(fault, Outcome::Ignored, message)
-                .at_most(Severity::Warning)
-                .help(&why.cure),
-        )
+        let severity = if *changes_node { Severity::Warning } else { Severity::Note };
+        Some(Draft::of_fault(fault, Outcome::Ignored, message).at_most(severity).help(&why.cure))
     })
 }

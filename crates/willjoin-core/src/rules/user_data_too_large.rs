@@ -1,4 +1,4 @@
-use willjoin_model::{Encoding, Text};
+use willjoin_model::{Encoding, Os, Text};
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 apply. Holes count as nothing here, so the real size is larger still: a cluster's certificate
 alone takes about 1,500 bytes.
 
-On an image of your own, `base64gzip` is usually enough. Where EKS merges the user data, gzip is
+On a Linux image of your own, `base64gzip` is usually enough. Where EKS merges the user data, gzip is
 refused, so fetch large files from S3 or put them in the image."#,
     symptoms: &["User data is limited to 16384 bytes", "InvalidUserData.Malformed"],
     stage: Stage::Configuration,
@@ -30,7 +30,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .map(|piece| Text::new(piece.shape))
             .collect();
         let size = document.encoding?.payload_size(&known);
-        let can_gzip = document.encoding == Some(Encoding::Base64) && node.is_on_its_own();
+        let can_gzip = document.encoding == Some(Encoding::Base64)
+            && node.is_on_its_own()
+            && node.os != Os::Windows;
         let help = if can_gzip {
             "use `base64gzip`, or fetch large files at boot"
         } else {

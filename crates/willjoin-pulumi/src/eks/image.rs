@@ -49,7 +49,7 @@ impl Component<'_> {
         let Some((_, known, _)) =
             AMI_TYPES.iter().find(|(_, api, path)| [*api, *path].contains(&name))
         else {
-            self.reject(
+            self.reject_for_now(
                 &ami_type,
                 &ami_type,
                 format!("it cannot tell the OS of the AMI type `{shown}`"),
@@ -63,7 +63,7 @@ impl Component<'_> {
                 &named,
                 &ami_type,
                 format!("`operatingSystem` is {wanted}, and the AMI type `{shown}` is {os}"),
-                "remove one of them",
+                "remove the one that does not name the OS of the running nodes",
             );
         }
         os

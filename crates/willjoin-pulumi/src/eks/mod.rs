@@ -88,6 +88,20 @@ impl Component<'_> {
         );
     }
 
+    /// A refusal for want of a feature, which a later release of the same major version may add.
+    fn reject_for_now(
+        &mut self,
+        value: &Value,
+        because_of: &Value,
+        reason: impl Into<String>,
+        cure: impl Into<String>,
+    ) {
+        self.reject(value, because_of, reason, cure);
+        if let Some(fault) = self.faults.last_mut() {
+            fault.assumes.extend(self.release.assumes_no_addition.clone());
+        }
+    }
+
     fn throws(&self) -> bool {
         self.faults.iter().any(|fault| matches!(fault.kind, FaultKind::RejectedOption(_)))
     }
@@ -109,10 +123,12 @@ impl Component<'_> {
         what: &str,
     ) {
         if releases.contains(&self.release.version) {
-            let why = Explanation::new(
-                format!("@pulumi/eks {} {what}", self.release.version),
-                format!("upgrade @pulumi/eks to {} or later", releases.end),
-            );
+            let mut cure = format!("upgrade @pulumi/eks to {} or later", releases.end);
+            if releases.end.0 > self.release.version.0 {
+                cure += ", by its migration guide: a new major version can replace nodes";
+            }
+            let why =
+                Explanation::new(format!("@pulumi/eks {} {what}", self.release.version), cure);
             let pin = Value::default().at(self.release.site.clone());
             self.report(
                 FaultKind::PackageBug { effect, why },

@@ -70,7 +70,11 @@ impl Component<'_> {
                         "launchTemplate" | "userData" | "nodeUserDataOverride" => {
                             format!("remove `{other}`, and have `{name}` do its work")
                         }
-                        _ => "remove one of them".to_owned(),
+                        "instanceRole" => {
+                            "list every node role in `instanceRoles`, and remove `instanceRole`"
+                                .to_owned()
+                        }
+                        _ => "remove the one that the stack was not last deployed with".to_owned(),
                     };
                     self.reject(
                         &second,
@@ -87,7 +91,9 @@ impl Component<'_> {
         let args = self.args.clone();
         self.reject_pairs(&args, OF_CLUSTER);
         let provider = self.stack[self.id].options.entry("provider");
+        // A remote component gets its providers as a map, so from version 3 it never sees this one.
         if self.is_from(Version(0, 30, 0))
+            && !self.is_from(V3)
             && provider.is_on()
             && args.get("providerCredentialOpts").is_off()
         {
@@ -114,7 +120,8 @@ impl Component<'_> {
                         "`{name}` goes into aws-auth, which the authentication mode API does not \
                          have"
                     ),
-                    "use `accessEntries`, or the mode API_AND_CONFIG_MAP",
+                    "keep the mode API_AND_CONFIG_MAP until `accessEntries` covers every mapping, and \
+                     only then remove it and switch to API, which cannot be undone",
                 );
             }
         }
@@ -132,7 +139,7 @@ impl Component<'_> {
                         "`{name}` needs access entries, which the authentication mode CONFIG_MAP \
                          does not have"
                     ),
-                    "set `authenticationMode` to API or API_AND_CONFIG_MAP",
+                    "set `authenticationMode` to API_AND_CONFIG_MAP, which cannot be undone",
                 );
             }
         }
@@ -174,7 +181,7 @@ impl Component<'_> {
             let is_other = volume_type.is_absent()
                 || volume_type.as_str().is_some_and(|given| given != needed);
             if self.is_from(Version(0, 36, 0)) && args.get(name).is_on() && is_other {
-                self.reject(
+                self.reject_for_now(
                     &args.get(name),
                     &volume_type,
                     format!("`{name}` needs a root volume of type {needed}"),
@@ -201,7 +208,7 @@ impl Component<'_> {
             && efa.is_on()
             && args.get("placementGroupAvailabilityZone").is_off()
         {
-            self.reject(
+            self.reject_for_now(
                 &efa,
                 &efa,
                 "`enableEfaSupport` needs `placementGroupAvailabilityZone`",
@@ -214,8 +221,8 @@ impl Component<'_> {
         if asks && cluster.id.is_some() && self.is_certainly_unlisted(&role, &listed) {
             let cure = match self.is_from(Version(2, 7, 1)) {
                 true => {
-                    "add the role to `instanceRoles`, which puts it in aws-auth; or use an \
-                     `authenticationMode` with access entries"
+                    "add the role to `instanceRoles`, which puts it in aws-auth; or use the mode \
+                     API_AND_CONFIG_MAP, which cannot be undone"
                 }
                 false => "add the role to `instanceRoles`, which puts it in aws-auth",
             };
@@ -264,7 +271,7 @@ impl Component<'_> {
                 (Os::Bottlerocket, _) => "use `bottlerocketSettings`",
                 (_, "bottlerocketSettings") if self.kind() == kinds::EKS_GROUP => continue,
                 (_, "bottlerocketSettings") => {
-                    "set `operatingSystem: \"Bottlerocket\"`, or remove it"
+                    "remove it, or set `operatingSystem: \"Bottlerocket\"`, which replaces the nodes"
                 }
                 _ => "use `kubeletExtraArgs` or `nodeadmExtraOptions`",
             };

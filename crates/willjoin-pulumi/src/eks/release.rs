@@ -15,6 +15,8 @@ pub struct Release {
     pub site: Option<Span>,
     /// What all that is drawn from the model rests on.
     pub assumes: Option<String>,
+    /// What the lack of a feature rests on, in a release of a known major version that is newer than the model.
+    pub assumes_no_addition: Option<String>,
 }
 
 /// Newest first.
@@ -31,10 +33,17 @@ fn newest() -> Version {
 
 impl Release {
     pub fn exactly(version: Version, site: Option<Span>) -> Self {
-        let assumes = (version > newest()).then(|| {
-            format!("@pulumi/eks {version} behaves as {}, the newest that willjoin knows", newest())
-        });
-        Self { version, requested: None, site, assumes }
+        let (mut assumes, mut assumes_no_addition) = (None, None);
+        let behaves_alike = format!(
+            "@pulumi/eks {version} behaves as {}, the newest that willjoin knows",
+            newest()
+        );
+        if version.0 > newest().0 {
+            assumes = Some(behaves_alike);
+        } else if version > newest() {
+            assumes_no_addition = Some(behaves_alike);
+        }
+        Self { version, requested: None, site, assumes, assumes_no_addition }
     }
 
     pub fn unpinned(site: Option<Span>) -> Self {
@@ -42,7 +51,7 @@ impl Release {
             "@pulumi/eks behaves as {}, since nothing says which version is used",
             newest()
         ));
-        Self { version: newest(), requested: None, site, assumes }
+        Self { version: newest(), requested: None, site, assumes, assumes_no_addition: None }
     }
 
     /// The newest known release that `allows` accepts.

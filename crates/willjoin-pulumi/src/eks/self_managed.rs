@@ -37,7 +37,7 @@ impl Component<'_> {
             if replacement.is_on() {
                 let why = Explanation::new(
                     "`nodeUserDataOverride` replaces all of the user data",
-                    "write it into the override, or remove the override",
+                    "write it into the override",
                 );
                 self.ignore(name, &args.get(name), &replacement, why);
             }
@@ -49,7 +49,7 @@ impl Component<'_> {
         {
             let why = Explanation::new(
                 format!("it is ignored on {os}"),
-                "set `operatingSystem: \"Bottlerocket\"`",
+                "remove it, or set `operatingSystem: \"Bottlerocket\"`, which replaces the nodes",
             );
             self.ignore(
                 "bottlerocketSettings",
@@ -113,7 +113,7 @@ impl Component<'_> {
             } else {
                 "the instance profile that the cluster makes"
             };
-            self.reject(
+            self.reject_for_now(
                 &name,
                 &profile,
                 format!("`instanceProfileName` and {whose} are mutually exclusive"),
@@ -126,8 +126,8 @@ impl Component<'_> {
                     "give it an `instanceProfile`, or set `createInstanceRole: true` on the cluster"
                 }
                 false if is_default_group => {
-                    "use `instanceRole`, set `nodeGroupOptions.instanceProfile`, or skip the \
-                     default node group"
+                    "set `nodeGroupOptions.instanceProfile`, or skip the default node group if no \
+                     such group runs yet"
                 }
                 false => "give it an `instanceProfile`, whose role the cluster maps",
             };

@@ -50,7 +50,7 @@ impl Component<'_> {
         if [Os::Al2, Os::Bottlerocket].contains(&os) && extra.is_on() && !extra.items().is_empty() {
             let why = Explanation::new(
                 format!("it is ignored on {os}, which has no nodeadm"),
-                "use AL2023, with @pulumi/eks 3 or later",
+                "remove it, or move to AL2023, which replaces the nodes and needs @pulumi/eks 3",
             );
             self.ignore(
                 "nodeadmExtraOptions",

@@ -14,7 +14,9 @@ pub fn build(stack: &Stack, graph: &mut Graph) -> Vec<NodeId> {
     let anything = graph.add(String::new());
     // What a component is made to wait for counts for all inside it, but its children do not wait for one another.
     let inherited: Vec<NodeId> = stack.ids().map(|_| graph.add(String::new())).collect();
-    let mut connect = |from, to, span, certain| graph.connect(from, Edge { to, span, certain });
+    let mut connect = |from, to, span, certain| {
+        graph.connect(from, Edge { to, span, certain, is_to_whole_call: false })
+    };
     for id in stack.ids() {
         let (resource, node, waits) = (&stack[id], nodes[id.0], inherited[id.0]);
         connect(anything, node, None, false);

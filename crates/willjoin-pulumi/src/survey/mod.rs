@@ -8,7 +8,7 @@ mod options;
 pub mod stringified;
 mod vocabulary;
 
-use willjoin_model::wiring::{Addon, Authentication, Cluster, Placed};
+use willjoin_model::wiring::{Addon, Authentication, Cluster, Cni, Placed};
 use willjoin_model::{Manifest, NodeId, Project};
 
 use crate::eks::{self, Release};
@@ -52,6 +52,7 @@ pub fn survey(mut stack: Stack, release: Option<&Release>, mut project: Project)
     survey.collect_groups();
     survey.collect_manifests();
     survey.collect_addons();
+    survey.collect_cni_installers();
     survey.collect_grants();
     survey.finish()
 }
@@ -120,11 +121,13 @@ impl Survey {
                 .iter()
                 .any(|key| !inputs.get(key).is_off());
             let cluster = self.cluster_named(&inputs.get("clusterName"));
+            let timeout = self.stack[id].options.get("customTimeouts.create");
             let addon = name.as_str().map(|name| Addon {
                 place: self.placed(id),
                 name: name.to_owned(),
                 cluster,
                 in_module: false,
+                create_timeout: timeout.as_str().map(str::to_owned),
             });
             self.project.wiring.cni_is_provided_for |=
                 name.as_str().is_none_or(|name| name == "vpc-cni" && has_identity);
@@ -135,6 +138,26 @@ impl Survey {
             !resource.kind.starts_with("aws:")
                 && ["cni", "cilium", "calico"].iter().any(|word| words.contains(word))
         });
+    }
+
+    /// A chart, a manifest or a command that installs a CNI.
+    fn collect_cni_installers(&mut self) {
+        const SUBJECTS: [&str; 6] = ["chart", "file", "files", "yaml", "spec", "create"];
+        for id in self.stack.ids() {
+            let resource = &self.stack[id];
+            if !resource.kind.starts_with("kubernetes:") && !resource.kind.starts_with("command:") {
+                continue;
+            }
+            let mut named = None;
+            for subject in SUBJECTS {
+                resource.inputs.get(subject).visit(&mut |value| {
+                    named = named.or_else(|| Cni::named_in(value.text()?.shape()));
+                });
+            }
+            if let Some(cni) = named {
+                self.project.wiring.install(cni, self.placed(id));
+            }
+        }
     }
 
     fn collect_manifests(&mut self) {

@@ -3,6 +3,11 @@
 pub const PULUMI: &[(&str, &str)] = &[
     ("`depends_on = [", "`dependsOn: ["),
     ("`depends_on`", "`dependsOn`"),
+    ("`access_config`", "`accessConfig`"),
+    (
+        "`bootstrap_cluster_creator_admin_permissions = ",
+        "`bootstrapClusterCreatorAdminPermissions: ",
+    ),
     ("`ami_type`", "`amiType`"),
     ("`block_device_mappings`", "`blockDeviceMappings`"),
     ("`capacity_type = ", "`capacityType: "),
@@ -25,6 +30,7 @@ pub const PULUMI: &[(&str, &str)] = &[
     ("`subnet_ids`", "`subnetIds`"),
     ("`type = \"", "`type: \""),
     ("`vpc_security_group_ids`", "`vpcSecurityGroupIds`"),
+    ("`authentication_mode = ", "`authenticationMode: "),
     ("`authentication_mode", "`authenticationMode"),
     ("`aws_eks_access_entry`", "`aws.eks.AccessEntry`"),
     ("`aws_iam_role_policy_attachment`", "`aws.iam.RolePolicyAttachment`"),

@@ -12,7 +12,7 @@ use crate::syntax::{Body, Expr, ExprKind, Step};
 use crate::value::ModuleId;
 
 /// Nodes that each module has beside its declarations.
-const START: &str = "(start)";
+pub const START: &str = "(start)";
 pub const ALL: &str = "(all)";
 /// Nodes of a module that the built-in model stands for.
 pub const CLUSTER: &str = "(cluster)";
@@ -39,7 +39,8 @@ impl Dependencies {
 
     pub fn connect(&mut self, from: NodeId, to: NodeId, span: Option<&Span>, certain: bool) {
         if from != to {
-            self.graph.connect(from, Edge { to, span: span.cloned(), certain });
+            self.graph
+                .connect(from, Edge { to, span: span.cloned(), certain, is_to_whole_call: false });
         }
     }
 }
@@ -62,6 +63,11 @@ impl Wirer<'_> {
     fn link_reference(&mut self, from: NodeId, reference: &Reference<'_>, certain: bool) {
         let (root, span) = (reference.root, Some(reference.span));
         let name = match (root, &reference.path[..]) {
+            ("module", [call]) => {
+                let to = self.dependencies.node(&child_key(self.key, call), ALL);
+                let edge = Edge { to, span: span.cloned(), certain: false, is_to_whole_call: true };
+                return self.dependencies.graph.connect(from, edge);
+            }
             ("module", [call, rest @ ..]) => {
                 let child = child_key(self.key, call);
                 let output = rest.iter().take(2).find(|name| {

@@ -13,7 +13,7 @@ const CONFIGURATION_ROOTS: [&str; 8] =
 impl Survey<'_, '_> {
     pub(super) fn settle(
         &mut self,
-        Draft { mut group, user_data, template_advice }: Draft,
+        Draft { mut group, user_data, template_advice, assumes_no_addition }: Draft,
     ) -> NodeGroup {
         let site = user_data.as_ref().ok().and_then(|value| value.as_ref()?.span());
         group.user_data_site = group.user_data_site.or(site);
@@ -27,11 +27,22 @@ impl Survey<'_, '_> {
             Ok(Err(hole)) => UserData::Unknown(hole.reason.to_string()),
             Err(error) => {
                 let place = group.user_data_site.as_ref().unwrap_or(&group.declared);
-                let faults = faults_of(&error, place, template_advice.as_deref());
-                let (groups, assumes) = (vec![group.address.clone()], &group.assumes);
-                let about_group =
-                    |fault| Fault { groups: groups.clone(), assumes: assumes.clone(), ..fault };
-                self.project.faults.extend(faults.into_iter().map(about_group));
+                let is_users_call = error.span.as_ref().is_some_and(Span::is_editable);
+                for mut fault in self.faults_of(&error, place, template_advice.as_deref()) {
+                    let is_modules_choice = match fault.kind {
+                        FaultKind::RejectedInput(_) => true,
+                        FaultKind::MissingTemplateVariable { .. } => !is_users_call,
+                        _ => false,
+                    };
+                    if !group.assumes.is_empty() {
+                        fault.assumes.clone_from(&group.assumes);
+                    }
+                    if is_modules_choice {
+                        fault.assumes.extend(assumes_no_addition.clone());
+                    }
+                    fault.groups = vec![group.address.clone()];
+                    self.project.faults.push(fault);
+                }
                 self.report_refusal(&error, place);
                 UserData::Unknown(describe(&error))
             }
@@ -41,13 +52,32 @@ impl Survey<'_, '_> {
 
     /// For a failure that hides whether there are node groups at all.
     pub(super) fn report_failure(&mut self, error: &Error, address: &str, place: &Span) {
-        let faults = faults_of(error, place, None);
+        let faults = self.faults_of(error, place, None);
         self.project.faults.extend(faults);
         self.report_refusal(error, place);
         self.project.unchecked.push(Remark::new(
             format!("{address} was not checked: {}", describe(error)),
             place.clone(),
         ));
+    }
+
+    fn faults_of(&self, error: &Error, place: &Span, template_advice: Option<&str>) -> Vec<Fault> {
+        match &*error.kind {
+            // If there is a plan, Terraform has evaluated all this, and knew more than these files show.
+            ErrorKind::Invalid(_) if self.evaluator.plan().is_some() => Vec::new(),
+            ErrorKind::Invalid(_) if self.is_in_old_template_file(error) => Vec::new(),
+            ErrorKind::Invalid(_) => failing_expression(error, place).into_iter().collect(),
+            _ => input_faults(error, place, template_advice),
+        }
+    }
+
+    /// Terraform 0.11 takes `vars` as a block, which willjoin reads as a list.
+    fn is_in_old_template_file(&self, error: &Error) -> bool {
+        let mut resources = self.found.sources.iter().flat_map(|source| source.resources.values());
+        resources.any(|resource| {
+            error.span.as_ref() == Some(&resource.header)
+                && resource.body.blocks.iter().any(|block| block.kind == "vars")
+        })
     }
 
     fn report_refusal(&mut self, error: &Error, place: &Span) {
@@ -70,7 +100,26 @@ fn describe(error: &Error) -> String {
     }
 }
 
-fn faults_of(error: &Error, fallback: &Span, template_advice: Option<&str>) -> Vec<Fault> {
+/// `None` for a failure of the built-in model, which has no expression of the configuration to show.
+fn failing_expression(error: &Error, fallback: &Span) -> Option<Fault> {
+    let failing = error.span.as_ref()?;
+    let mut fault = if failing.is_editable() {
+        let mut fault =
+            Fault::new(FaultKind::FailingExpression(error.to_string()), failing.first_line());
+        fault.related.push(Label::new(fallback.clone(), "this needs its value"));
+        fault.related.retain(|label| label.span.is_editable() && !label.span.overlaps(failing));
+        fault
+    } else {
+        let reason = format!("{error}, at {failing:?}");
+        Fault::new(FaultKind::FailingExpression(reason), fallback.clone())
+    };
+    if error.is_conditional {
+        fault.assumes.push("the resource or module that holds it is created".to_owned());
+    }
+    Some(fault)
+}
+
+fn input_faults(error: &Error, fallback: &Span, template_advice: Option<&str>) -> Vec<Fault> {
     let failing = error.span.clone().filter(Span::is_editable);
     match &*error.kind {
         ErrorKind::NoFile { path, found_at } => {
@@ -125,12 +174,22 @@ fn undefined_faults(
         .iter()
         .map(|written| shell_expansion(written, fallback))
         .collect();
+    let is_secret = undefined.template.as_ref().is_some_and(Value::is_sensitive);
     for (name, span) in &undefined.names {
         let kind = match (&undefined.given, shell_variable(name, span, undefined)) {
             (_, Some(written)) => {
-                faults.push(shell_expansion(&written, fallback));
+                faults.push(shell_expansion(&written.with_sensitivity(is_secret), fallback));
                 continue;
             }
+            (Some(given), None) if is_secret => FaultKind::MissingTemplateVariable {
+                name: "«sensitive»".to_owned(),
+                given: given.clone(),
+                advice: Some(
+                    "pass each variable that the template uses in the vars map; its text is \
+                     sensitive, so the name is not shown"
+                        .to_owned(),
+                ),
+            },
             (Some(given), None) => {
                 let advice = match CONFIGURATION_ROOTS.contains(&name.as_str()) && advice.is_none()
                 {

@@ -2,13 +2,16 @@
 
 mod access;
 mod api;
+mod cni;
 mod dependencies;
+mod doubts;
 mod failures;
 mod files;
 mod image;
 mod inputs;
 mod label;
 mod launch;
+pub(crate) mod misfit;
 mod module;
 mod remedies;
 mod resources;
@@ -53,6 +56,12 @@ fn computed_attribute(
 impl RootModule {
     /// Evaluates as much as the node groups need. `withheld` variables count as unknown.
     pub fn survey(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
+        let mut project = self.survey_once(loader, withheld.clone());
+        self.doubt_failures(&mut project, loader, withheld);
+        project
+    }
+
+    fn survey_once(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
         let evaluator = self.evaluator(loader, withheld, HOOKS);
         let project = Project {
             path: self.folder().to_owned(),
@@ -72,11 +81,13 @@ struct Draft {
     user_data: Result<Option<Value>>,
     /// What to do about a variable that the group's template is not given.
     template_advice: Option<String>,
+    /// What it rests on that the module refuses a setting, or does not give a template some variable.
+    assumes_no_addition: Option<String>,
 }
 
 impl Draft {
     fn new(group: NodeGroup) -> Self {
-        Self { group, user_data: Ok(None), template_advice: None }
+        Self { group, user_data: Ok(None), template_advice: None, assumes_no_addition: None }
     }
 
     fn lacks_text(&self) -> bool {
@@ -209,6 +220,25 @@ impl Survey<'_, '_> {
     }
 
     fn finish(mut self) -> Project {
+        if self.evaluator.is_exhausted() {
+            // Such a project is refused whole: what was found so far is large, and none of it can be evaluated.
+            let Project { path, errors, .. } = self.project;
+            self.project = Project { path, errors, ..Project::default() };
+        } else {
+            self.describe_what_was_found();
+        }
+        for source in std::mem::take(&mut self.found.sources) {
+            source.shell_expansions.iter().for_each(|written| self.report_shell_expansion(written));
+            self.conceal_literals(&source);
+        }
+        let Self { mut project, evaluator, .. } = self;
+        project.errors.extend(evaluator.errors);
+        project.secrets.extend(evaluator.secrets);
+        project.flows = evaluator.flows;
+        project
+    }
+
+    fn describe_what_was_found(&mut self) {
         self.collect_clusters();
         self.collect_roles();
         let from_source = self.drafts_from_resources();
@@ -222,15 +252,9 @@ impl Survey<'_, '_> {
         self.report_unattached();
         self.report_unread_keys();
         self.collect_other_inputs();
-        for source in std::mem::take(&mut self.found.sources) {
-            source.shell_expansions.iter().for_each(|written| self.report_shell_expansion(written));
-            self.conceal_literals(&source);
-        }
-        let Self { mut project, evaluator, .. } = self;
-        project.errors.extend(evaluator.errors);
-        project.secrets.extend(evaluator.secrets);
-        project.flows = evaluator.flows;
-        project
+        self.withdraw_partial_moves();
+        self.check_input_types();
+        self.drop_failures_without_eks();
     }
 
     /// Terraform cannot parse the file at all, so this does not wait for evaluation to reach it.

@@ -137,6 +137,12 @@ impl Survey<'_, '_> {
         self.project.wiring.groups.push(group);
     }
 
+    /// `timeouts.create`, of a resource or of an add-on in the module's map.
+    pub(super) fn create_timeout(&mut self, addon: &Value) -> Option<String> {
+        let timeout = self.values_at(addon, &["timeouts", "create"]).pop()?;
+        timeout.as_str().map(str::to_owned)
+    }
+
     pub(super) fn collect_addons_and_lookups(&mut self) {
         self.project.wiring.has_other_compute |=
             !self.own_resources(&["aws_eks_fargate_profile"]).is_empty();
@@ -157,6 +163,7 @@ impl Survey<'_, '_> {
                 name,
                 cluster: self.cluster_named(cluster_name.as_ref()),
                 in_module: false,
+                create_timeout: self.create_timeout(&addon),
             };
             self.project.wiring.addons.push(addon);
         }
@@ -186,6 +193,7 @@ impl Survey<'_, '_> {
     /// An absent module may attach policies, map roles or set up the CNI. Its name or its arguments tell whether it could.
     pub(super) fn note_absent_module(&mut self, id: ModuleId) {
         let Some((call, _)) = self.evaluator.module(id).call.clone() else { return };
+        self.note_cni_of_absent_module(id, &call);
         let mut words =
             format!("{} {}", call.labels.concat(), call.body.literal("source").unwrap_or_default())
                 .replace('-', "_");
@@ -196,10 +204,16 @@ impl Survey<'_, '_> {
     }
 
     pub(super) fn finish_wiring(&mut self) {
-        if self.project.groups.is_empty() && self.project.wiring.clusters.is_empty() {
+        // A stack may only let people into a cluster that another stack makes.
+        let grants_access = !self.own_resources(&["aws_eks_access_policy_association"]).is_empty();
+        if self.project.groups.is_empty()
+            && self.project.wiring.clusters.is_empty()
+            && !grants_access
+        {
             return;
         }
         self.collect_addons_and_lookups();
+        self.collect_cni_installers();
         self.collect_grants();
         self.wire_module_inputs();
         self.build_graph();
@@ -220,6 +234,12 @@ impl Survey<'_, '_> {
                 .manifests
                 .iter()
                 .any(|manifest| manifest.text.shape().contains("aws-auth"))
+            || self.found.sources.iter().any(|source| {
+                source
+                    .locals
+                    .values()
+                    .any(|local| local.value.span.source().contains("name: aws-auth"))
+            })
             || self.found.sources.iter().any(|source| {
                 source.resources.keys().any(|name| {
                     name.contains("auth")

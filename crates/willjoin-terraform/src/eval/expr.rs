@@ -148,7 +148,10 @@ impl Evaluator<'_, '_> {
             Some(common) if common == own || result.has_unknown_type() => Ok(result.clone()),
             Some(common) => result.convert(&common),
             None if !result.is_known() || !other.is_known() => Ok(result.clone()),
-            None => Err(Error::invalid("the two results of a conditional have no type in common")),
+            None => Err(Error::not_unified(
+                "the two results of a conditional have no type in common",
+                &[own, other.ty()],
+            )),
         }
     }
 

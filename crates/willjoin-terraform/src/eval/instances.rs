@@ -291,7 +291,7 @@ fn keyed_pairs(value: &Value) -> Result<Option<Vec<(Value, Value)>>> {
     match &value.kind {
         Kind::Unknown(..) | Kind::Handle(..) => Ok(None),
         _ if value.is_sensitive() => {
-            Err(Error::invalid("`for_each` cannot take a sensitive value"))
+            Err(Error::unresolved("`for_each` cannot take a sensitive value"))
         }
         Kind::Set(..) if !value.is_known() => Ok(None),
         Kind::Set(element, items)

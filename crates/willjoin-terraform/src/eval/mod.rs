@@ -173,7 +173,6 @@ impl<'l, 'f> Evaluator<'l, 'f> {
     }
 
     /// Whether the project as a whole is past a limit, so that every further evaluation is refused.
-    #[allow(dead_code)]
     pub fn is_exhausted(&self) -> bool {
         self.exhausted.is_some()
     }

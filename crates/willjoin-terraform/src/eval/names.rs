@@ -181,8 +181,7 @@ impl Evaluator<'_, '_> {
             self.spend_on([&value])?;
             let place = value.span().unwrap_or_else(|| declaration.header.clone());
             value = Constraint::parse(self, &ty.value)?.apply(&value).map_err(|error| {
-                Error::invalid(format!("the value does not fit the type of `var.{name}`: {error}"))
-                    .at(&place)
+                error.within(&format!("the value does not fit the type of `var.{name}`")).at(&place)
             })?;
         }
         Ok(value.sensitive_if(declaration.is_sensitive()))

@@ -1,6 +1,11 @@
 //! Gives whole configurations to real Terraform or OpenTofu and to the evaluator, and compares the outputs.
 
+use willjoin_model::{SourceFile, Span, Text};
+
+use super::evaluate;
 use super::{outputs, real, tree};
+use crate::eks::misfit;
+use crate::syntax::{self, Source};
 use crate::{Settings, VariableArgument};
 
 fn agree(program: &str, files: &[(&str, &str)], settings: Settings) {
@@ -211,4 +216,36 @@ fn cloudinit_documents_have_the_provider_s_bytes() {
         output "plain"   { value = data.cloudinit_config.plain.rendered }
         output "encoded" { value = data.cloudinit_config.encoded[0].rendered }"##;
     agree("terraform", &[("main.tf", main)], Settings::default());
+}
+
+#[test]
+fn a_value_is_a_misfit_just_where_terraform_cannot_convert_it() {
+    const TYPES: &str = "string number bool list(string) set(number) map(string) map(bool) \
+        list(any) map(any) map(list(string)) object({}) object({key=string,value=optional(string)}) \
+        map(object({key=string,value=optional(number)})) list(object({key=optional(string)}))";
+    const VALUES: &str = r#"null 1 0 1.5 true "" "x" "2" "1" "1e3" "-.5" "0x10" "true" "True" [] {}
+        ["x"] [1,"2"] [true] [null] [["x"]] [{}] [{key="x"}] [{key=[]}] ["x",{}] toset(["x"])
+        tolist([]) tomap({}) {key="x"} {key=null} {key=1,other=[]} {value="x"} tomap({key="x"})
+        tomap({value="x"}) {a={key="x"}} {a={key="x",value="y"}} {a={value=1}} {a=null} {a=["x"]}
+        {a="x",b=["y"]} {a=true,b="false"}"#;
+    let pairs: Vec<(&str, &str)> = TYPES
+        .split_whitespace()
+        .flat_map(|ty| VALUES.split_whitespace().map(move |value| (ty, value)))
+        .collect();
+    let trials: String =
+        pairs.iter().map(|(ty, value)| format!("can(convert({value}, {ty})),\n")).collect();
+    let main = format!("output \"fits\" {{\n  value = [\n{trials}]\n}}\n");
+    let real = real::apply("terraform", &tree(&[("main.tf", &main)]), &Settings::default());
+
+    let nowhere = Span::new(&SourceFile::new("", "", true), 0..0);
+    for (index, (ty, written)) in pairs.into_iter().enumerate() {
+        let source = Source { text: &Text::new(ty), fallback: &nowhere };
+        let constraint = syntax::parse_expression(source).unwrap().tree;
+        let value = evaluate(&format!("output \"x\" {{\n  value = {written}\n}}\n")).unwrap();
+        let fits = misfit::find(&value, &constraint).is_none();
+        // What an `any` must unify is not looked into.
+        if !(fits && ty.contains("any")) {
+            assert_eq!(real["fits"]["value"][index], fits, "{written} as {ty}");
+        }
+    }
 }

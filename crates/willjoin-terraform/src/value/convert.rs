@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 pub fn unify_values(values: Vec<Value>) -> Result<(Type, Vec<Value>)> {
     let types: Vec<Type> = values.iter().map(Value::ty).collect();
     let common = Type::unify(&types.iter().collect::<Vec<_>>())
-        .ok_or_else(|| Error::invalid("the elements do not all have the same type"))?;
+        .ok_or_else(|| Error::not_unified("the elements do not all have the same type", &types))?;
     let convert = |(value, ty): (Value, Type)| {
         if ty == common || value.has_unknown_type() { Ok(value) } else { value.convert(&common) }
     };

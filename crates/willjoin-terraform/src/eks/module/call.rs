@@ -6,7 +6,7 @@ use std::sync::Arc;
 use willjoin_model::Version;
 
 use super::names;
-use crate::config::git_ref;
+use crate::config::{Module, git_ref};
 use crate::eval::ModuleInstance;
 use crate::syntax::Block;
 
@@ -27,8 +27,10 @@ pub struct Call {
     pub actual: Version,
     /// The range or ref as written, unless it names one release.
     pub requested: Option<String>,
-    /// Why the real module may differ from the model.
+    /// Why the real module may differ from the model in any way.
     pub assumes: Option<String>,
+    /// Its source, if it is installed.
+    pub installed: Option<Arc<Module>>,
 }
 
 /// Names the module in a message.
@@ -81,7 +83,10 @@ impl Call {
                     .last()
                     .copied()
                     .or_else(|| lowest_bound().filter(|bound| *bound > newest))?;
-                if allowed.first().is_some_and(|first| first.0 != actual.0) {
+                let next_major = Version(actual.0.saturating_add(1), 0, 0);
+                if allowed.first().is_some_and(|first| first.0 != actual.0)
+                    || (allowed.is_empty() && next_major.satisfies(range) == Some(true))
+                {
                     assumes = Some(format!(
                         "the module is v{actual}, although its version is not held to one major \
                          release"
@@ -90,16 +95,31 @@ impl Call {
                 actual
             }
         };
-        if actual > newest {
-            assumes = Some(format!(
-                "module v{actual} behaves as v{newest} does, the newest release that willjoin \
-                 knows"
-            ));
+        let installed = instance.source.clone().ok();
+        if actual.0 > newest.0 {
+            // The source then tells more than a model of another major version could.
+            if installed.is_some() {
+                return None;
+            }
+            assumes = Some(behaves_alike(actual, newest));
         }
         let version = names::releases().rfind(|known| *known <= actual)?;
         let has_entry = entry == Entry::Root || version.0 >= 18;
         let requested = named.is_none().then(|| written.unwrap_or("any version").to_owned());
-        has_entry.then(|| Self { entry, block: block.clone(), version, actual, requested, assumes })
+        let block = block.clone();
+        has_entry.then_some(Self { entry, block, version, actual, requested, assumes, installed })
+    }
+
+    /// Whether the release is newer than the one that the model follows.
+    pub fn is_newer(&self) -> bool {
+        self.actual > self.version
+    }
+
+    /// What a finding rests on that a later release of the same major version could void, by adding an input,
+    /// a key or a type of image. Such a release keeps all that works, so no other finding rests on it.
+    pub fn assumes_no_addition(&self) -> Option<String> {
+        let is_unseen = self.is_newer() && self.installed.is_none();
+        is_unseen.then(|| behaves_alike(self.actual, self.version))
     }
 
     pub fn since(&self, major: u32, minor: u32, patch: u32) -> bool {
@@ -123,6 +143,10 @@ impl Call {
     pub fn input(&self, before_21: &'static str, from_21: &'static str) -> &'static str {
         if self.since(21, 0, 0) { from_21 } else { before_21 }
     }
+}
+
+fn behaves_alike(actual: Version, known: Version) -> String {
+    format!("module v{actual} behaves as v{known} does, the newest release that willjoin knows")
 }
 
 /// Which part of the module a source names, and whether it does so through git.

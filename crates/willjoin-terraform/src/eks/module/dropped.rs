@@ -29,6 +29,7 @@ impl Survey<'_, '_> {
     pub(super) fn note_inputs(&mut self, settings: &Settings, group: &NodeGroup) {
         self.note_keys(settings, &group.assumes);
         for key in TEXT_INPUTS {
+            self.note_overridden_default(settings, group, key);
             let Ok(Some(value)) = settings.get(key) else { continue };
             let why = if settings.call.since(18, 0, 0) {
                 why_dropped(settings, key)
@@ -57,9 +58,11 @@ impl Survey<'_, '_> {
                         || settings.own(key).is_some()
                             == settings.own("cloudinit_pre_nodeadm").is_some())
             });
+            let remedy = parts.and_then(|parts| remedies::moved_to_part(&value, parts.as_ref()));
+            self.found.modelled.moves.ask(&site, remedy.as_ref());
             self.project.inputs.push(UserDataInput {
                 expression: value.site.as_ref().map(|site| site.value.clone()),
-                remedy: parts.and_then(|parts| remedies::moved_to_part(&value, parts.as_ref())),
+                remedy,
                 name: key.to_owned(),
                 site,
                 text,
@@ -69,6 +72,35 @@ impl Survey<'_, '_> {
                 assumes,
             });
         }
+    }
+
+    /// A default that a group's own value replaces. It is lost only if no other group takes it.
+    fn note_overridden_default(&mut self, settings: &Settings, group: &NodeGroup, key: &str) {
+        let Some(own) = settings.own(key) else { return };
+        let mut defaults = settings.layers().iter().skip(1);
+        let Some(default) = defaults.find_map(|(_, map)| map.entries()?.get(key)) else { return };
+        let Some(site) = default.span() else { return };
+        // Under another name, the default would no longer be replaced.
+        self.found.modelled.moves.ask(&site, None);
+        // One script is plainly meant to replace another, but two lists of parts look as if they added up.
+        let has_parts = key.starts_with("cloudinit") && own.children().next().is_some();
+        if !has_parts || !settings.call.since(20, 8, 4) {
+            return;
+        }
+        self.project.inputs.push(UserDataInput {
+            name: key.to_owned(),
+            site,
+            text: contents(default),
+            groups: vec![group.address.clone()],
+            if_dropped: Explanation::new(
+                format!("{} takes a group's own parts in place of the defaults", settings.call),
+                "put the shared parts in a local, and `concat` them with each group's own",
+            ),
+            decided_at: own.span(),
+            expression: default.site.as_ref().map(|site| site.value.clone()),
+            remedy: None,
+            assumes: group.assumes.clone(),
+        });
     }
 }
 
@@ -92,14 +124,14 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
             return why(
                 "makes no launch template when `use_custom_launch_template = false`, and only \
                  that can carry user data",
-                "remove `use_custom_launch_template = false`; set the disk's size in \
-                 `block_device_mappings`",
+                "remove `use_custom_launch_template = false`, which replaces the group; set the \
+                 disk's size in `block_device_mappings`",
             );
         }
         Template::Without("launch_template_name") => {
             return why(
                 "attaches its launch template only if `launch_template_name` is set",
-                "set `launch_template_name`, or use v18.2.5 or later",
+                "set `launch_template_name`, or use v18.2.5 or later; either replaces the group",
             );
         }
         Template::Users(_) | Template::Without(_) => {
@@ -143,12 +175,13 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
             "make the template a part of `cloudinit_pre_nodeadm`",
         ),
         (Family::Windows, _) if !enable && !call.since(20, 0, 0) && !is_part => {
-            why(needs_enable, "use v20 or later, or a launch template of your own")
+            why(needs_enable, "use a launch template of your own, or v20 by its UPGRADE guide")
         }
         (_, "user_data_template_path") | (Family::Al2023, "cloudinit_pre_nodeadm") => Ok(None),
         (_, _) if is_part => why(
             &wrong_os,
-            "set an AL2023 `ami_type`, or use `pre_bootstrap_user_data` or `bootstrap_extra_args`",
+            "set an AL2023 `ami_type`, which replaces a group that runs another type; or use \
+             `pre_bootstrap_user_data` or `bootstrap_extra_args`",
         ),
         (_, _) if has_template => why(
             "renders your `user_data_template_path`, which does not use it",
@@ -167,12 +200,13 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
         ),
         (_, "post_bootstrap_user_data") => why(
             needs_enable,
-            "move the commands to `pre_bootstrap_user_data`, or set `ami_id` and that switch",
+            "move the commands to `pre_bootstrap_user_data`, or set `ami_id` and that switch, which \
+             replaces the group",
         ),
         (_, _) => why(
             needs_enable,
-            "set `ami_id` and that switch; on the image that EKS picks, EKS writes the bootstrap \
-             call itself",
+            "set `ami_id` and that switch, which replaces the group; on the image that EKS picks, \
+             EKS writes the bootstrap call itself",
         ),
     }
 }
@@ -198,7 +232,7 @@ fn why_dropped_before_18(settings: &Settings, key: &str) -> Result<Option<Explan
         ),
         (GroupKind::Managed, _) => why(
             "writes user data for `node_groups` only if `create_launch_template` is true",
-            "set `create_launch_template = true`",
+            "set `create_launch_template = true`, which replaces the group",
         ),
         (_, "userdata_template_file") if has_template => Ok(None),
         (_, "userdata_template_file") => why(

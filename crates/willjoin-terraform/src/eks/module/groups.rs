@@ -72,6 +72,7 @@ impl Survey<'_, '_> {
         }
         let mut draft = Draft::new(settings.new_group(cluster, assumes)?);
         let call = &settings.call;
+        draft.assumes_no_addition = call.assumes_no_addition();
         let wrapper_site = settings
             .site("enable_bootstrap_user_data")
             .or_else(|| settings.site("pre_bootstrap_user_data"));

@@ -9,15 +9,16 @@ mod dropped;
 mod groups;
 mod keys;
 mod legacy;
+mod moves;
 mod names;
 mod settings;
 mod traps;
+mod types;
+mod upgrades;
 mod user_data;
 mod wiring;
 
-use std::collections::HashMap;
-
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use willjoin_model::{GroupKind, ModuleUse, Span};
 
@@ -36,6 +37,11 @@ pub struct Modelled {
     addresses: HashSet<String>,
     /// The calls of the root module.
     roots: Vec<(ModuleId, Call)>,
+    /// The calls of the root module and of the submodules.
+    calls: Vec<(ModuleId, Call)>,
+    /// Where inputs of the wrong type are given.
+    misfit_sites: BTreeSet<Span>,
+    moves: moves::Moves,
     unread_keys: Vec<keys::UnreadKey>,
     /// Keys that some group does read. One map may serve groups of both kinds.
     read_keys: Vec<Span>,
@@ -81,7 +87,8 @@ impl Survey<'_, '_> {
         self.project.modules.push(used);
 
         self.found.modelled_keys.insert(self.evaluator.module(id).key.clone());
-        self.check_arguments(id, &call);
+        self.check_arguments(&call);
+        self.found.modelled.calls.push((id, call.clone()));
         if let Err(error) = self.model_groups(id, &call) {
             let place = self.editable_place(id, &call.block.header);
             self.report_failure(&error, &address, &place);
@@ -100,6 +107,10 @@ impl Survey<'_, '_> {
         }
         let mut addresses = Vec::new();
         for settings in self.group_settings(id, call, assumes)? {
+            let first_misfit = self.project.faults.len();
+            let misfits = self.misfits_of_group(&settings);
+            let misfit_positions = first_misfit..first_misfit + misfits.len();
+            self.project.faults.extend(misfits);
             let group = match (&settings.failure, call.since(18, 0, 0)) {
                 (Some(error), _) => {
                     let group = settings.new_group(&cluster, settings.assumes.clone())?;
@@ -110,6 +121,9 @@ impl Survey<'_, '_> {
                 (None, false) => Some(self.legacy_group(&settings, &cluster)?),
             };
             if let Some(group) = group {
+                for fault in &mut self.project.faults[misfit_positions] {
+                    fault.groups.push(settings.address.clone());
+                }
                 self.note_inputs(&settings, &group.draft.group);
                 addresses.push(group.draft.group.address.clone());
                 self.found.modelled.addresses.insert(group.draft.group.address.clone());
@@ -162,10 +176,16 @@ impl Survey<'_, '_> {
                 .user_data
                 .as_ref()
                 .is_err_and(|error| matches!(*error.kind, ErrorKind::Rejected(_)));
+            // Only the source of a newer release can tell which types of image that knows.
+            let is_overruled = settings.call.is_newer()
+                && twin.as_ref().is_some_and(|twin| twin.user_data.is_ok())
+                && draft.user_data.as_ref().is_err_and(|e| e.span == settings.site("ami_type"));
             match twin {
                 // The model's text points into the call's arguments, which is better than into base64.
                 Some(twin) if self.is_plan && draft.lacks_text() => draft = twin,
-                Some(twin) if !self.is_plan && !is_rejected => draft.user_data = twin.user_data,
+                Some(twin) if !self.is_plan && (!is_rejected || is_overruled) => {
+                    draft.user_data = twin.user_data
+                }
                 _ => {}
             }
             drafts.push(draft);

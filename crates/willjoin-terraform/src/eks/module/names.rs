@@ -1,10 +1,12 @@
-//! The releases of terraform-aws-modules/eks, and the names that each of them reads.
+//! The releases of terraform-aws-modules/eks, and the names that each of them reads, and their types.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use willjoin_model::Version;
+use willjoin_model::{SourceFile, Span, Text, Version};
+
+use crate::syntax::{self, Expr, Source};
 
 type Spans = Vec<RangeInclusive<Version>>;
 
@@ -23,11 +25,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
                 table.releases.extend(Version::parse(version).map(|version| (version, commit)))
             }
             [scope, spans, ref names @ ..] => {
-                let span = |text: &str| {
-                    text.split_once('-')
-                        .and_then(|(a, b)| Some(Version::parse(a)?..=Version::parse(b)?))
-                };
-                let spans: Spans = spans.split(',').filter_map(span).collect();
+                let spans = parse_spans(spans);
                 table
                     .scopes
                     .entry(scope)
@@ -39,6 +37,54 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     }
     table
 });
+
+/// The type that some releases give a name. Few are ever needed, so each is parsed when it first is.
+struct Typing {
+    releases: Spans,
+    written: &'static str,
+    parsed: OnceLock<Option<Expr>>,
+}
+
+/// By scope and name.
+static TYPES: LazyLock<BTreeMap<&str, BTreeMap<&str, Vec<Typing>>>> = LazyLock::new(|| {
+    let mut types: BTreeMap<_, BTreeMap<_, Vec<_>>> = BTreeMap::new();
+    for line in include_str!("types.txt").lines().filter(|line| !line.starts_with('#')) {
+        let [scope, written, spans, ref names @ ..] = line.split(' ').collect::<Vec<_>>()[..]
+        else {
+            continue;
+        };
+        for name in names {
+            let typing = Typing { releases: parse_spans(spans), written, parsed: OnceLock::new() };
+            types.entry(scope).or_default().entry(*name).or_default().push(typing);
+        }
+    }
+    types
+});
+
+impl Typing {
+    fn expression(&self) -> Option<&Expr> {
+        let parse = || {
+            let nowhere = Span::new(&SourceFile::new("", "", true), 0..0);
+            let source = Source { text: &Text::new(self.written), fallback: &nowhere };
+            Some(syntax::parse_expression(source).ok()?.tree)
+        };
+        self.parsed.get_or_init(parse).as_ref()
+    }
+}
+
+fn parse_spans(written: &str) -> Spans {
+    let span = |text: &str| {
+        let (first, last) = text.split_once('-')?;
+        Some(Version::parse(first)?..=Version::parse(last)?)
+    };
+    written.split(',').filter_map(span).collect()
+}
+
+/// The type constraint on `name`, unless it takes any value.
+pub fn type_of(version: Version, scope: &str, name: &str) -> Option<&'static Expr> {
+    let is_of_release = |typing: &&Typing| typing.releases.iter().any(|s| s.contains(&version));
+    TYPES.get(scope)?.get(name)?.iter().find(is_of_release)?.expression()
+}
 
 pub fn releases() -> impl DoubleEndedIterator<Item = Version> {
     TABLE.releases.iter().map(|(version, _)| *version)
@@ -64,4 +110,29 @@ pub fn all(version: Version, scope: &str) -> impl Iterator<Item = &'static str> 
     names
         .filter(move |(_, spans)| spans.iter().any(|span| span.contains(&version)))
         .map(|(name, _)| *name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_in_the_table_is_hcl() {
+        let typings: Vec<_> = TYPES.values().flat_map(BTreeMap::values).flatten().collect();
+        assert!(typings.len() > 500);
+        for typing in typings {
+            assert!(typing.expression().is_some(), "{}", typing.written);
+        }
+    }
+
+    /// An input that a major version dropped is an error on its later releases too, which rests on this.
+    #[test]
+    fn no_input_has_come_back_within_a_major_version() {
+        for (name, spans) in &TABLE.scopes["root"] {
+            for pair in spans.windows(2) {
+                assert!(pair[0].end().0 < pair[1].start().0, "{name}");
+                assert_eq!((pair[1].start().1, pair[1].start().2), (0, 0), "{name}");
+            }
+        }
+    }
 }

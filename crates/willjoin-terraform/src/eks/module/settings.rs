@@ -314,10 +314,11 @@ impl Survey<'_, '_> {
             };
             match groups.pairs() {
                 Some(_) if groups.is_sensitive() => {
-                    return Err(Error::invalid("`for_each` cannot take a sensitive value"));
+                    return Err(Error::unresolved("`for_each` cannot take a sensitive value"));
                 }
                 Some(pairs) => {
                     check_instances(pairs.len())?;
+                    self.evaluator.pay_for_instances(pairs.len(), &header)?;
                     for (key, map) in pairs {
                         let name = key.to_text()?.shape().to_owned();
                         let is_position = collection.name.starts_with("worker");

@@ -28,6 +28,7 @@ impl Survey<'_, '_> {
         let ignored = |key: &str, reason: &str, cure: &str| FaultKind::UnreadKey {
             key: key.to_owned(),
             why: Explanation::new(format!("{call} {reason}"), cure),
+            changes_node: true,
         };
 
         let platform = get("platform").and_then(|platform| Family::of_platform(platform.as_str()?));
@@ -54,7 +55,7 @@ impl Survey<'_, '_> {
                 ignored(
                     "ami_type",
                     "does not send it to EKS, which picks its default image",
-                    "use v21.0.3 or later",
+                    "use v21.0.3 or later, which replaces a group that was made with another type",
                 ),
             );
         }

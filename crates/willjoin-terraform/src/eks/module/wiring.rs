@@ -96,11 +96,13 @@ impl Survey<'_, '_> {
             );
             self.found.dependencies.connect(place.node, after.node, None, early.is_some());
             self.found.dependencies.connect(all.node, place.node, None, true);
+            let create_timeout = self.create_timeout(addon);
             self.project.wiring.addons.push(Addon {
                 place,
                 name,
                 cluster: Some(cluster),
                 in_module: true,
+                create_timeout,
             });
         }
     }
@@ -150,9 +152,10 @@ impl Survey<'_, '_> {
             false => (
                 call.entry == Entry::Root
                     && may_be_true(self.input(id, switch).as_ref(), !call.since(18, 0, 0)),
-                "set `manage_aws_auth_configmap = true`, and `create_aws_auth_configmap = true` \
-                 if there is no managed group; before v18.20.0, apply the \
-                 `aws_auth_configmap_yaml` output",
+                "set `manage_aws_auth_configmap = true`, after listing in `aws_auth_roles` and \
+                 `aws_auth_users` all that a live aws-auth holds, since the module overwrites it; \
+                 a new cluster with no managed group also needs `create_aws_auth_configmap = \
+                 true`; before v18.20.0, add the role from the `aws_auth_configmap_yaml` output",
             ),
         };
         if !is_managed && makes_role && !maps_role && call.since(18, 0, 0) {
