@@ -89,23 +89,26 @@ fn around_opentofu() {
 
 #[test]
 fn a_pipe_is_left_for_terraform_to_read() {
-    let provider = Provider::new();
-    let project = files(&provider, ".");
-    project.shell(INIT).expect(0, "");
-    project.write("terraform.tfvars", "script = \"bad.sh\"");
-    project.write("good.tfvars", "script = \"good.sh\"");
+    let project = Project::new(&[
+        ("main.tf", VARIABLES),
+        ("terraform.tfvars", "script = \"bad.sh\""),
+        ("good.tfvars", "script = \"good.sh\""),
+        ("bad.sh", NEVER_JOINS),
+    ]);
     for (before, flag, name) in [
         ("", "-var-file=<(cat good.tfvars)", "/dev/fd/"),
         ("cat good.tfvars |", "-var-file /dev/stdin", "/dev/stdin"),
         ("mkfifo a.auto.tfvars; cat good.tfvars > a.auto.tfvars &", "", "a.auto.tfvars"),
     ] {
-        // The value that the pipe overrides would fail, and must not stop the apply.
         let line = format!("{before} willjoin run -- terraform {APPLY} -auto-approve {flag}");
         let run = project.shell(&format!("rm -f *.tfstate; timeout 60 bash -c '{line}'"));
-        let run =
-            run.expect(0, "\"good.sh\"").expect(0, name).expect(0, "its values were not used");
-        assert!(run.stderr.contains("warning[no-bootstrap]"), "{}", run.stderr);
+        run.expect(0, "\"good.sh\"").expect(0, name).expect(0, "its values were not used");
     }
+    // The value that a pipe may override would fail, and must not stop the apply.
+    project.write("nodes.tf", node_group("file(var.script)"));
+    project
+        .shell("willjoin run --check-only -- terraform apply")
+        .expect(0, "warning[no-bootstrap]");
     project.shell("bash -c 'willjoin run -- terraform apply <(date)'").expect(2, "it is a pipe");
 }
 

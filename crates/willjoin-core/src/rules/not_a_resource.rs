@@ -1,4 +1,4 @@
-use willjoin_model::{FaultKind, Remedy};
+use willjoin_model::{Fault, FaultKind, Remedy};
 
 use super::{Context, Rule, Stage};
 use crate::Severity;
@@ -32,10 +32,21 @@ you did not declare, your `dependsOn` is not at fault: see `plugin-loses-vpc-cni
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.each_fault(|fault| {
-        let FaultKind::NotAResource(why) = &fault.kind else { return None };
-        // What a resource waits for is no setting of a node.
-        let remedy = fault.remedy.clone().map(|it| Remedy { leaves_nodes_alone: true, ..it });
-        Some(Draft::rejection(fault, &why.reason).help(&why.cure).remedy(remedy))
-    })
+    // The elements of one list give one finding. Its fix mends them all, or the next would take the first one's place.
+    let mut drafts = Vec::new();
+    let faults = context.project.faults.iter();
+    let faults: Vec<&Fault> =
+        faults.filter(|it| matches!(it.kind, FaultKind::NotAResource(_))).collect();
+    for list in faults.chunk_by(|a, b| a.span == b.span) {
+        let remedies = || list.iter().filter_map(|fault| fault.remedy.as_ref());
+        let mut remedy = remedies().next().map(|first| Remedy {
+            leaves_nodes_alone: true,
+            ..Remedy::new(&first.title, remedies().flat_map(|each| each.edits.clone()))
+        });
+        for fault in list {
+            let FaultKind::NotAResource(why) = &fault.kind else { continue };
+            drafts.push(Draft::rejection(fault, &why.reason).help(&why.cure).remedy(remedy.take()));
+        }
+    }
+    drafts
 }
