@@ -85,7 +85,8 @@ test("the stack shows which template is a group's, and what waits for what", asy
   for (const resource of [role, grant, plain, group])
     assert.deepEqual(await pack.analyze(resource), []);
 
-  const violations = await pack.analyzeStack([role, grant, plain, group]);
+  const lateGrant = { ...grant, dependsOn: [group] };
+  const violations = await pack.analyzeStack([role, plain, group, lateGrant]);
   assert.deepEqual(summary(violations), [
     "stack-errors mandatory user-data-encoding",
     "stack-warnings advisory group-not-after-policies",

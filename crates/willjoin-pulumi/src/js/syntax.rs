@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{Expression, Program, VariableDeclarator};
+use oxc_ast::ast::{
+    Argument, CallExpression, Expression, Program, TemplateElement, VariableDeclarator,
+};
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
@@ -60,7 +62,7 @@ struct Node {
 enum Role {
     /// The making of a resource.
     New,
-    /// A string or a template, with the tag of that.
+    /// A string, a template with its tag, or the contents of a named file.
     Text,
     /// It runs once, and uses what it holds in one place: a statement, a property or a list.
     Plain,
@@ -119,14 +121,11 @@ impl Outline {
     }
 
     fn note_constant(&mut self, declarator: &VariableDeclarator<'_>) {
-        let is_text = matches!(
-            declarator.init,
-            Some(
-                Expression::StringLiteral(_)
-                    | Expression::TemplateLiteral(_)
-                    | Expression::TaggedTemplateExpression(_)
-            )
-        );
+        let is_text = match &declarator.init {
+            Some(Expression::CallExpression(call)) => reads_named_file(call),
+            Some(Expression::TemplateLiteral(_) | Expression::TaggedTemplateExpression(_)) => true,
+            other => matches!(other, Some(Expression::StringLiteral(_))),
+        };
         let is_at_top = self.open.iter().all(|at| self.nodes[*at].role == Role::Plain);
         if let Some(name) = declarator.id.get_identifier_name()
             && is_text
@@ -137,6 +136,11 @@ impl Outline {
     }
 }
 
+fn reads_named_file(call: &CallExpression<'_>) -> bool {
+    call.callee_name() == Some("readFileSync")
+        && matches!(call.arguments.first(), Some(Argument::StringLiteral(_)))
+}
+
 impl<'a> Visit<'a> for Outline {
     fn enter_node(&mut self, kind: AstKind<'a>) {
         let role = match kind {
@@ -144,6 +148,7 @@ impl<'a> Visit<'a> for Outline {
             AstKind::StringLiteral(_)
             | AstKind::TemplateLiteral(_)
             | AstKind::TaggedTemplateExpression(_) => Role::Text,
+            AstKind::CallExpression(call) if reads_named_file(call) => Role::Text,
             AstKind::VariableDeclaration(declaration) if declaration.kind.is_const() => Role::Plain,
             AstKind::VariableDeclarator(declarator) => {
                 self.note_constant(declarator);
@@ -177,5 +182,5 @@ impl<'a> Visit<'a> for Outline {
     }
 
     /// The usual order has all of the text before the first substitution, and nodes must be in file order.
-    fn visit_template_element(&mut self, _: &oxc_ast::ast::TemplateElement<'a>) {}
+    fn visit_template_element(&mut self, _: &TemplateElement<'a>) {}
 }

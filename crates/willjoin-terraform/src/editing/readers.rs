@@ -148,6 +148,8 @@ impl<'a> Readers<'a> {
         };
         match &expr.kind {
             ExprKind::Literal(_) => true,
+            // A fix may go around the path of a file, to read it in another way.
+            ExprKind::Template(_) if self.is_plain_file(expr) => true,
             ExprKind::Template(parts) => {
                 let is_empty =
                     |part: &&Part| matches!(part, Part::Literal(text) if text.is_empty());
