@@ -15,7 +15,7 @@ use willjoin_model::{HOLE, Text, path};
 use state::Variables;
 
 /// User data holds 16 KB, so a script far past that is not worth following.
-pub(crate) const LONGEST_SCRIPT: usize = 256 << 10;
+const LONGEST_SCRIPT: usize = 256 << 10;
 const TOO_MUCH: &str = "a script nests or repeats too much to follow";
 
 #[derive(Default)]
@@ -122,7 +122,7 @@ impl Script {
 }
 
 /// `None` past a limit of the parser's, which is no fault of the script's.
-pub(crate) fn parse(script: &str) -> Option<ParseResult> {
+fn parse(script: &str) -> Option<ParseResult> {
     // It comes before the parser's bound on its stack, which differs from build to build.
     const DEEPEST: usize = 32;
     let bash = ShellProfile::native(ShellDialect::Bash);

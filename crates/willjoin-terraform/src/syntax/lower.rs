@@ -81,6 +81,9 @@ impl Lowering<'_> {
                 let form = if indented { Form::IndentedHeredoc } else { Form::Heredoc };
                 template::lower(self, heredoc.template.iter(), form)
             }
+            Expression::Array(items) if self.written(expr).starts_with('{') => {
+                self.large_object(&items.iter().collect::<Vec<_>>())
+            }
             Expression::Array(items) => {
                 ExprKind::Tuple(items.iter().map(|item| self.expr(item)).collect())
             }
@@ -154,14 +157,40 @@ impl Lowering<'_> {
         unescape(&raw, Escapes { backslash: true, template: true })
     }
 
-    fn key(&self, key: &ObjectKey) -> Expr {
-        let bare = match key {
-            ObjectKey::Ident(name) => range(name),
-            ObjectKey::Expression(keyword @ (Expression::Null(_) | Expression::Bool(_))) => {
-                range(keyword)
-            }
-            ObjectKey::Expression(expr) => return self.expr(expr),
+    /// An object that [`super::large_objects`] had parsed as a tuple of its keys and values.
+    fn large_object(&self, elements: &[&Expression]) -> ExprKind {
+        let (pairs, left_over) = elements.as_chunks();
+        let is_binding = |[key, value]: &[&Expression; 2]| {
+            let between = self.source.text.shape().get(range(*key).end..range(*value).start);
+            between.is_some_and(|between| between.contains('='))
         };
+        if !left_over.is_empty() || !pairs.iter().all(is_binding) {
+            let hole = Hole::derived("object", "an item of an object is not `key = value`");
+            return ExprKind::Literal(Value::unknown(hole));
+        }
+        let item = |[key, value]: &[&Expression; 2]| {
+            ObjectItem::new(self.key_expression(key), self.expr(value))
+        };
+        ExprKind::Object(pairs.iter().map(item).collect())
+    }
+
+    fn key(&self, key: &ObjectKey) -> Expr {
+        match key {
+            ObjectKey::Ident(name) => self.bare_key(range(name)),
+            ObjectKey::Expression(expr) => self.key_expression(expr),
+        }
+    }
+
+    fn key_expression(&self, key: &Expression) -> Expr {
+        match key {
+            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
+                self.bare_key(range(key))
+            }
+            _ => self.expr(key),
+        }
+    }
+
+    fn bare_key(&self, bare: Range<usize>) -> Expr {
         let name = Value::from(self.source.text.slice(bare.clone()));
         Expr { kind: ExprKind::Literal(name), span: self.source.span(bare) }
     }

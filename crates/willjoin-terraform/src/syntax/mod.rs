@@ -5,6 +5,7 @@
 
 mod ast;
 pub mod json;
+mod large_objects;
 mod lower;
 mod mask;
 pub mod references;
@@ -53,13 +54,13 @@ impl Source<'_> {
 }
 
 pub fn parse_body(source: Source<'_>) -> Result<Parsed<Body>, SyntaxError> {
-    parse(source, Mode::Body, parser::parse_body, |lowering, body| lowering.body(body))
+    parse(source, Mode::Body, large_objects::parse_body, |lowering, body| lowering.body(body))
 }
 
 pub fn parse_expression(source: Source<'_>) -> Result<Parsed<Expr>, SyntaxError> {
     let text = &source.text.trim();
     let source = Source { text, ..source };
-    parse(source, Mode::Expression, parser::parse_expr, |lowering, expr| lowering.expr(expr))
+    parse(source, Mode::Expression, large_objects::parse_expr, |lowering, expr| lowering.expr(expr))
 }
 
 pub fn parse_template(source: Source<'_>) -> Result<Parsed<Expr>, SyntaxError> {

@@ -4,8 +4,10 @@ mod configurations;
 mod expressions;
 mod generate;
 mod holes;
+mod large_objects;
 mod origins;
 mod real;
+mod reuse;
 
 use serde_json::{Value as Json, json};
 use willjoin_model::MemoryFiles;
