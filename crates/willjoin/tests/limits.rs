@@ -65,6 +65,25 @@ fn evaluation_that_runs_too_deep_or_too_long() {
 }
 
 #[test]
+fn instances_that_multiply() {
+    let call = "module \"m\" {\n  source = \"./m\"\n  count = 5000\n}";
+    let groups = "resource \"aws_eks_node_group\" \"g\" { count = 5000 }";
+    assert!(refusal(&[("main.tf", call), ("m/main.tf", groups)]).contains("50000 instances"));
+}
+
+#[test]
+fn a_limit_that_a_minor_setting_passes() {
+    let group = r#"resource "aws_eks_node_group" "g" {
+  count = 200
+  dynamic "taint" {
+    for_each = range(1000)
+    content {}
+  }
+}"#;
+    assert!(refusal(&[("main.tf", group)]).contains("steps"));
+}
+
+#[test]
 fn files_that_cannot_be_read() {
     assert!(refusal(&[("main.tf", "# nodes\rlocals {}\r")]).contains("bare carriage return"));
     assert!(

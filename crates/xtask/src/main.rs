@@ -40,6 +40,9 @@ enum Task {
         /// Measure dist/ as it stands
         #[arg(long)]
         no_build: bool,
+        /// Measure only the generated inputs, which takes a few minutes
+        #[arg(long)]
+        growth: bool,
     },
     /// Write the rule reference, the JSON Schemas and the Spacelift plugin
     Generate {
@@ -66,8 +69,12 @@ fn main() -> Result<()> {
             .and_then(|()| npm::build_playground())
             .and_then(|()| npm::script(npm::PLAYGROUND, "serve")),
         Task::TestDist => tools::install_test_tools().and_then(|()| test_dist()),
-        Task::Bench { no_build: true } => bench::run(),
-        Task::Bench { .. } => dist::build().and_then(|()| bench::run()),
+        Task::Bench { no_build, growth } => {
+            if !no_build {
+                dist::build()?;
+            }
+            if growth { bench::growth() } else { bench::run() }
+        }
         Task::Generate { check } => generated::write(check),
         Task::KubeletTable => kubelet_table::generate(),
         Task::ModuleNames { clone } => module_names::generate(&clone),

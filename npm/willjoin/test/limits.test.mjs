@@ -1,4 +1,4 @@
-// Past each limit comes a refusal that names it, under caps that a runaway would break.
+// Past each limit comes a refusal that names it, and below it an answer, under caps that a runaway would break.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
@@ -41,7 +41,37 @@ const nodeClass = (rest) => ({
 });
 const calls = (source) =>
   `module "a" { source = "${source}" }\nmodule "b" { source = "${source}" }`;
-const loops = "[for a in range(1024) : length([for b in range(1024) : length(range(1024))])]";
+const loops =
+  "[for a in range(1024) : [for b in range(1024) : length(range(a, a + 1000 + b % 2))]]";
+
+const repeated = (length, line) => Array.from({ length }, (_, n) => line(n)).join("");
+const BOOTSTRAP = "/etc/eks/bootstrap.sh demo";
+const group = (name, script, comment = "") => `resource "aws_launch_template" "${name}" {
+  image_id = "ami-1"
+  ${comment}
+  user_data = base64gzip(${script})
+}
+resource "aws_eks_node_group" "${name}" {
+  launch_template { id = aws_launch_template.${name}.id }
+}\n`;
+const ignoredGroup = (n) =>
+  group(
+    `g${n}`,
+    JSON.stringify(`#!/bin/bash -e\nyum -y install jq\n${BOOTSTRAP}\n`),
+    "# willjoin: ignore[errexit-before-bootstrap] the mirror is ours",
+  );
+const fallibleLine = (n) => (n % 2 ? `systemctl start u${n}\n` : `yum install p${n}\n`);
+const splat = `resource "aws_launch_template" "n" { count = 2000 }
+resource "aws_eks_node_group" "n" {
+  count = 2000
+  launch_template { id = element(aws_launch_template.n[*].id, count.index) }
+}`;
+const largeMap = (keys) => `m = {\n${repeated(keys, (n) => `k${n} = {}\n`)}}`;
+const eachKeyIsFound = "length([for k, v in local.m : k if contains(keys(local.m), k)])";
+const fanOut = Object.fromEntries([
+  ...Array.from({ length: 24 }, (_, n) => [`m${n}/main.tf`, calls(`../m${n + 1}`)]),
+  ["m24/main.tf", 'resource "aws_eks_node_group" "g" {}'],
+]);
 
 /** A case without a `path` checks its folder. `size` lengthens that file, and takes no disk. */
 const CASES = {
@@ -62,6 +92,26 @@ const CASES = {
   instances: {
     files: { "main.tf": 'resource "aws_eks_node_group" "g" { count = 1e9 }' },
     says: "10000 instances",
+  },
+  "modules that each call two more": { files: fanOut, says: "50000 instances" },
+  "nested counts": {
+    files: {
+      "main.tf": 'module "m" {\n  source = "./m"\n  count = 5000\n}',
+      "m/main.tf": 'resource "aws_eks_node_group" "g" { count = 5000 }',
+    },
+    says: "50000 instances",
+  },
+  "many calls of the EKS module, each with many groups": {
+    files: {
+      "main.tf": `locals {\n${largeMap(5000)}\n}
+module "eks" {
+  source = "terraform-aws-modules/eks/aws"
+  version = "20.31.0"
+  count = 5000
+  eks_managed_node_groups = local.m
+}`,
+    },
+    says: "50000 instances",
   },
   "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },
   // It uses about 230 MB, but the native cap also counts what the allocator only reserves.
@@ -101,6 +151,40 @@ const CASES = {
     ...userData(`#!/bin/bash\n${Array.from({ length: 19e3 }, (_, n) => `a${n}=\n`).join("")}`),
     says: "too large",
     status: 1,
+  },
+  "a script that keeps changing its many variables": {
+    ...userData(`#!/bin/bash\n${repeated(19e3, (n) => `a${n % 490}=\n`)}`),
+    says: "too large",
+    status: 1,
+  },
+  // These five are within the limits, and would break the caps if their cost were quadratic.
+  "2,000 groups that each have an ignore comment": {
+    files: { "main.tf": repeated(2000, ignoredGroup) },
+    says: "2000 ignored",
+    status: 0,
+  },
+  "10,000 lines that can fail": {
+    files: {
+      "main.tf": group("g", 'file("node.sh")'),
+      "node.sh": `#!/bin/bash -e\n${repeated(1e4, fallibleLine)}${BOOTSTRAP}\n`,
+    },
+    says: "any of these 10000 commands",
+    status: 1,
+  },
+  "a splat in each of 2,000 instances": {
+    files: { "main.tf": splat },
+    says: "2000 node groups. 0 errors",
+    status: 0,
+  },
+  "keys() for each of 10,000 keys": {
+    files: withUserData(`${eachKeyIsFound} == 10000 ? "" : file("absent")`, largeMap(1e4)),
+    says: "1 node group. 0 errors",
+    status: 0,
+  },
+  "an object of 100,000 keys": {
+    files: withUserData('""', largeMap(1e5)),
+    says: "1 node group. 0 errors",
+    status: 0,
   },
   "a megabyte of objects on one line": nodeClass(
     `a: [${'{"a":"0123456789abcdef"},'.repeat(4e4)}]\n`,

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 pub type Files = Vec<(String, String)>;
-type Generator = fn(usize) -> Files;
+pub type Generator = fn(usize) -> Files;
 
 pub const GROWING: [(&str, usize, Generator); 5] = [
     ("groups in a module call", 200, |size| {

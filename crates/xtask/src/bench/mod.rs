@@ -1,10 +1,11 @@
 //! Times the builds beside tflint on public projects, and on generated ones of growing size.
 
+mod hazards;
 mod inputs;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 
@@ -29,23 +30,27 @@ struct Measured {
     megabytes: f64,
 }
 
+impl fmt::Display for Measured {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.0} ms, {:.0} MB", self.milliseconds, self.megabytes)
+    }
+}
+
 struct Bench {
     tools: PathBuf,
     folder: PathBuf,
+    /// The command lines of the two builds.
+    native: String,
+    wasm: String,
 }
+
+/// How often hyperfine runs a command on a public project.
+const RUNS: &str = "--min-runs=10";
 
 #[expect(clippy::print_stdout)]
 pub fn run() -> Result<()> {
-    let bench = Bench {
-        tools: tools::install("bench-tools", TOOLS)?.join("bin"),
-        folder: repository().join("target/bench"),
-    };
-    let native = format!("'{}' check", repository().join("dist/willjoin").display());
-    let wasm = format!(
-        "node '{}' check",
-        repository().join(npm::PACKAGE).join("lib/command.js").display()
-    );
-
+    let bench = Bench::new()?;
+    let Bench { native, wasm, .. } = &bench;
     println!(
         "| Project | Native | WASM in Node | tflint | tflint / native |\n|---|---|---|---|---|"
     );
@@ -53,7 +58,7 @@ pub fn run() -> Result<()> {
         let folder = checkout(bench.folder.join(name), name, commit)?;
         let tflint = format!("'{}' {arguments}", bench.tools.join("tflint").display());
         let [native, wasm, tflint] =
-            [&native, &wasm, &tflint].map(|line| bench.measure(&folder, line));
+            [native, wasm, &tflint].map(|line| bench.measure(&folder, line, RUNS));
         let [native, wasm, tflint] = [native?, wasm?, tflint?].map(|it| it.milliseconds);
         println!(
             "| {name} | {native:.1} ms | {wasm:.0} ms | {tflint:.0} ms | {:.0} |",
@@ -63,28 +68,51 @@ pub fn run() -> Result<()> {
     let folder = bench.write("installed", inputs::with_installed_module())?;
     checkout(folder.join(inputs::MODULE_FOLDER), MODULE.0, MODULE.1)?;
     ensure_is_checked(&folder)?;
-    let [own, in_node] = [bench.measure(&folder, &native)?, bench.measure(&folder, &wasm)?];
+    let [own, in_node] =
+        [bench.measure(&folder, native, RUNS)?, bench.measure(&folder, wasm, RUNS)?];
     println!(
         "| v21.19.0 installed, 10 groups | {:.1} ms | {:.0} ms | | |",
         own.milliseconds, in_node.milliseconds
     );
 
-    println!("\n| Input | Small | Ten times as much | Time | Memory |\n|---|---|---|---|---|");
-    for (name, size, make) in inputs::GROWING {
+    println!();
+    growth()?;
+    println!();
+    npm::script(npm::PACKAGE, "bench")
+}
+
+/// The part that needs no public project: generated inputs at two sizes, and those that are past a limit.
+#[expect(clippy::print_stdout)]
+pub fn growth() -> Result<()> {
+    let bench = Bench::new()?;
+    println!(
+        "| Input | Build | Small | Ten times as much | Time | Memory |\n|---|---|---|---|---|---|"
+    );
+    for (name, size, make) in inputs::GROWING.into_iter().chain(hazards::GROWING) {
         let measure = |size| {
             let folder = bench.write("growing", make(size))?;
             ensure_is_checked(&folder)?;
-            bench.measure(&folder, &native)
+            bench.measure_builds(&folder)
         };
-        let (small, large) = (measure(size)?, measure(size * 10)?);
-        let [a, b] =
-            [&small, &large].map(|it| format!("{:.0} ms, {:.0} MB", it.milliseconds, it.megabytes));
-        let (time, memory) =
-            (large.milliseconds / small.milliseconds, large.megabytes / small.megabytes);
-        println!("| {size} {name} | {a} | {b} | {time:.1} times | {memory:.1} times |");
+        let sizes = measure(size)?.into_iter().zip(measure(size * 10)?);
+        for (build, (small, large)) in ["native", "WASM"].into_iter().zip(sizes) {
+            let time = large.milliseconds / small.milliseconds;
+            let memory = large.megabytes / small.megabytes;
+            println!(
+                "| {size} {name} | {build} | {small} | {large} | {time:.1} times | {memory:.1} \
+                 times |"
+            );
+        }
     }
-    println!();
-    npm::script(npm::PACKAGE, "bench")
+
+    println!("\n| Refused input | Native | WASM in Node |\n|---|---|---|");
+    for (name, size, make) in hazards::REFUSED {
+        let folder = bench.write("growing", make(size))?;
+        ensure_is_refused(&folder)?;
+        let [native, wasm] = bench.measure_builds(&folder)?;
+        println!("| {size} {name} | {native} | {wasm} |");
+    }
+    Ok(())
 }
 
 fn checkout(folder: PathBuf, name: &str, commit: &str) -> Result<PathBuf> {
@@ -106,7 +134,25 @@ fn ensure_is_checked(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+fn ensure_is_refused(folder: &Path) -> Result<()> {
+    let mut command = Command::new(repository().join("dist/willjoin"));
+    let report = command.arg("check").current_dir(folder).output()?.stdout;
+    let names_limit = String::from_utf8_lossy(&report).contains("past the limit");
+    ensure!(names_limit, "{} is not refused", folder.display());
+    Ok(())
+}
+
 impl Bench {
+    fn new() -> Result<Self> {
+        let script = repository().join(npm::PACKAGE).join("lib/command.js");
+        Ok(Self {
+            tools: tools::install("bench-tools", TOOLS)?.join("bin"),
+            folder: repository().join("target/bench"),
+            native: format!("'{}' check", repository().join("dist/willjoin").display()),
+            wasm: format!("node '{}' check", script.display()),
+        })
+    }
+
     /// Each is a repository of its own, which this one's `.gitignore` does not reach.
     fn write(&self, name: &str, files: inputs::Files) -> Result<PathBuf> {
         let folder = self.folder.join(name);
@@ -122,18 +168,18 @@ impl Bench {
         Ok(folder)
     }
 
+    fn measure_builds(&self, folder: &Path) -> Result<[Measured; 2]> {
+        let native = self.measure(folder, &self.native, "--runs=10")?;
+        // The largest inputs take the WASM build several seconds.
+        Ok([native, self.measure(folder, &self.wasm, "--runs=3")?])
+    }
+
     /// The fastest run, which other work on the machine has disturbed least, and the peak memory.
     /// Findings make either tool fail, so the status is not looked at.
-    fn measure(&self, folder: &Path, command_line: &str) -> Result<Measured> {
+    fn measure(&self, folder: &Path, command_line: &str, runs: &str) -> Result<Measured> {
         let results = self.folder.join("results.json");
         let mut hyperfine = Command::new(self.tools.join("hyperfine"));
-        hyperfine.args([
-            "--shell=none",
-            "--ignore-failure",
-            "--warmup=1",
-            "--min-runs=10",
-            "--export-json",
-        ]);
+        hyperfine.args(["--shell=none", "--ignore-failure", "--warmup=1", runs, "--export-json"]);
         hyperfine.env("TFLINT_DISABLE_VERSION_CHECK", "1");
         output(hyperfine.arg(&results).arg(command_line).current_dir(folder))?;
         let json: serde_json::Value = serde_json::from_slice(&fs::read(results)?)?;
@@ -144,5 +190,21 @@ impl Bench {
             milliseconds: number("/results/0/min")? * 1e3,
             megabytes: number("/results/0/memory_usage_byte/0")? / 1e6,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use willjoin_core::{MemoryFiles, Options, check};
+
+    use super::hazards;
+
+    #[test]
+    fn a_small_input_of_each_hazardous_shape_is_checked_in_full() {
+        for (name, _, make) in hazards::GROWING.into_iter().chain(hazards::REFUSED) {
+            let report = check(&MemoryFiles::from_iter(make(3)), &["."], &Options::default());
+            let is_complete = report.errors.is_empty() && report.unchecked.is_empty();
+            assert!(is_complete && !report.node_groups.is_empty(), "{name}: {report:?}");
+        }
     }
 }
