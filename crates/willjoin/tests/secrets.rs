@@ -267,6 +267,31 @@ new aws.eks.NodeGroup("nodes", {{ launchTemplate: {{ id: template.id }} }});"##
     assert!(diff.contains("secretId: \"shown\"") && !diff.contains(SECRET), "{diff}");
 }
 
+#[test]
+fn the_names_in_a_sensitive_template() {
+    let by_function = "templatestring(var.token, { given = var.unknown })";
+    let by_provider = "data.template_file.t.rendered";
+    for (template, renders, says) in [
+        ("$${§}", by_function, "missing-template-variable"),
+        ("$${§}", by_provider, "missing-template-variable"),
+        ("true; §=1; echo $${§}", by_function, "unescaped-shell-variable"),
+        ("$${§:-1}", by_function, "unescaped-shell-variable"),
+        ("$${[].§}", by_function, "is not valid"),
+        ("$${§(1)}$${given.§}", by_function, "unknown"),
+    ] {
+        let main = format!(
+            "{SENSITIVE}variable \"unknown\" {{}}\ndata \"template_file\" \"t\" {{ template = \
+             var.token }}\n{}",
+            node_group(renders)
+        );
+        let tfvars = format!("token = \"{}\"", template.replace('§', SECRET));
+        let project = Project::new(&[("main.tf", &main), ("terraform.tfvars", &tfvars)]);
+        let said = project.run(&["check"]).text();
+        assert!(said.contains(says), "{template}: {said}");
+        assert_hidden(&project, ".");
+    }
+}
+
 /// Adds the path of each sensitive attribute in a block of a provider's schema.
 fn add_sensitive_paths(block: &Json, path: &str, found: &mut BTreeSet<String>) {
     for (name, attribute) in block["attributes"].as_object().into_iter().flatten() {
