@@ -1,7 +1,8 @@
 //! What in user data can start a node.
 
 use crate::Document;
-use crate::cloud_init::{Part, PartKind};
+use crate::cloud_config::{CloudConfig, has_command_key};
+use crate::cloud_init::Part;
 use crate::shell::{Script, Step};
 
 /// Words that any way of joining a cluster has in it.
@@ -83,16 +84,26 @@ fn has_mark(text: &str) -> bool {
 }
 
 impl Part {
-    fn could_start_node(&self) -> bool {
-        match (&self.script, self.kind) {
+    /// Whether cloud-init runs something in it that could join a cluster.
+    pub fn could_start_node(&self) -> bool {
+        match (&self.script, &self.cloud_config) {
             (Some(script), _) => script.steps.iter().any(Step::could_start_node),
-            (None, PartKind::Indirect | PartKind::Script | PartKind::Boothook) => true,
-            (None, PartKind::CloudConfig) => {
-                has_mark(self.body.shape())
-                    || ["runcmd", "bootcmd"].iter().any(|key| self.body.shape().contains(key))
+            (_, Some(CloudConfig::Read(root))) => {
+                let has = |key: &str| root.get(key).is_some() || root.may_hide(key);
+                has("runcmd") || has("bootcmd") || has_mark(self.body.shape())
             }
-            (None, _) => has_mark(self.body.shape()) || self.body.trim().decode().is_ok(),
+            _ => self.is_acted_on(),
         }
+    }
+
+    /// The same, or it would if cloud-init or nodeadm could use it.
+    fn tries_to_start_node(&self) -> bool {
+        if self.is_acted_on() {
+            return self.could_start_node();
+        }
+        let text = self.body.trim().decode().map_or(self.body.clone(), |(_, decoded)| decoded);
+        let is_dropped_config = self.cloud_config.is_some() && has_command_key(&text);
+        has_mark(text.shape()) || is_dropped_config
     }
 }
 
@@ -101,7 +112,8 @@ impl Document {
     pub fn could_start_node(&self) -> bool {
         // Text that is in no part is lost to broken MIME, which is another fault.
         let in_parts: usize = self.parts.iter().map(|part| count_marks(part.body.shape())).sum();
-        self.parts.iter().any(Part::could_start_node) || count_marks(self.text.shape()) > in_parts
+        self.parts.iter().any(Part::tries_to_start_node)
+            || count_marks(self.text.shape()) > in_parts
     }
 }
 

@@ -2,7 +2,8 @@
 
 use willjoin_model::{DecodeError, Encoding, NodeGroup, Os, Text, UserData, limits};
 
-use crate::cloud_init::{self, Part};
+use crate::cloud_init::{self, Part, PartKind};
+use crate::mime;
 use crate::multipart::Multipart;
 use crate::node_config::{self, NodeConfig};
 use crate::shell::{Script, Step};
@@ -47,6 +48,8 @@ pub struct Document {
     pub node_configs: Vec<NodeConfig>,
     /// Present for TOML, and for anything that a Bottlerocket node is given.
     pub toml: Option<Result<Node, SyntaxError>>,
+    unknown_type: Option<String>,
+    wide_hole: Option<String>,
 }
 
 impl Boot {
@@ -72,7 +75,16 @@ impl Boot {
         match &text.holes()[..] {
             _ if text.is_empty() => Self::Empty,
             [hole, ..] if is_all_holes(&text) => Self::Unknown(hole.reason.to_string()),
-            _ => Self::Known(Box::new(Document::new(given, text, encoding, group.os))),
+            _ => Self::checked(Document::new(given, text, encoding, group)),
+        }
+    }
+
+    fn checked(document: Document) -> Self {
+        let mut errors =
+            document.node_configs.iter().filter_map(|config| config.documents.as_ref().err());
+        match errors.find(|error| error.is_limit) {
+            Some(error) => Self::Refused(format!("in a NodeConfig, {}", error.message)),
+            None => Self::Known(Box::new(document)),
         }
     }
 
@@ -100,7 +112,7 @@ impl Boot {
 }
 
 impl Document {
-    fn new(encoded: &Text, text: Text, encoding: Option<Encoding>, os: Os) -> Self {
+    fn new(encoded: &Text, text: Text, encoding: Option<Encoding>, group: &NodeGroup) -> Self {
         let inner = text.decode().ok().map(|(_, inner)| inner).filter(|inner| {
             encoding.is_some()
                 && format_of(inner, Multipart::read(inner).is_some()) != Format::Other
@@ -108,10 +120,14 @@ impl Document {
         let (encoded_twice, text) = (inner.is_some(), inner.unwrap_or(text));
         let multipart = Multipart::read(&text);
         let format = format_of(&text, multipart.is_some());
+        let parts = cloud_init::parts(&text);
+        let unknown_type = unknown_type(&parts, multipart.as_ref());
         Self {
-            parts: cloud_init::parts(&text),
-            node_configs: node_config::find(&text, multipart.as_ref()),
-            toml: (format == Format::Toml || os == Os::Bottlerocket)
+            parts,
+            wide_hole: hole_that_starts_a_line(&text).or(unknown_type.clone()),
+            unknown_type,
+            node_configs: node_config::find(&text, multipart.as_ref(), group.is_from_eksctl),
+            toml: (format == Format::Toml || group.os == Os::Bottlerocket)
                 .then(|| tree::parse_toml(&text)),
             text,
             encoding,
@@ -135,19 +151,43 @@ impl Document {
         self.scripts().flat_map(|script| &script.steps)
     }
 
-    /// A hole inside a line is a value. One that starts a line could be any number of lines.
-    pub fn wide_hole(&self) -> Option<String> {
-        let shape = self.text.shape();
-        let starts_line = |at: usize| {
-            shape[..at].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n')
-        };
-        let wide = self
-            .text
-            .pieces()
-            .filter(|piece| starts_line(piece.start))
-            .find_map(|piece| piece.hole());
-        wide.map(|hole| hole.reason.to_string())
+    /// Why it is unknown what some part is, as a clause. Such a part could be a script or a NodeConfig.
+    pub fn unknown_type(&self) -> Option<String> {
+        self.unknown_type.clone()
     }
+
+    /// A hole inside a line is a value. One that starts a line could be any number of lines, and one
+    /// that stands for a part's type could make anything of that part.
+    pub fn wide_hole(&self) -> Option<String> {
+        self.wide_hole.clone()
+    }
+}
+
+fn unknown_type(parts: &[Part], multipart: Option<&Multipart>) -> Option<String> {
+    let sections = multipart.iter().flat_map(|multipart| &multipart.sections);
+    let of_sections = sections.filter_map(|section| section.content_type.as_ref());
+    let mut types = parts.iter().filter_map(|part| part.content_type.as_ref()).chain(of_sections);
+    if let Some(unknown) = types.find(|value| mime::has_unknown_type(value)) {
+        return Some(format!(
+            "a part's type is unknown, since {}",
+            unknown.holes().first()?.reason
+        ));
+    }
+    if let Some(hole) = multipart.and_then(Multipart::hole_in_boundary) {
+        return Some(format!("the MIME boundary is unknown, since {}", hole.reason));
+    }
+    let is_undecoded = parts.iter().any(|part| part.kind == PartKind::Unknown);
+    is_undecoded.then(|| "willjoin cannot take a part's transfer encoding off".to_owned())
+}
+
+fn hole_that_starts_a_line(text: &Text) -> Option<String> {
+    let starts_line = |at: usize| {
+        let before = text.shape()[..at].trim_end_matches([' ', '\t']);
+        before.is_empty() || before.ends_with('\n')
+    };
+    let wide =
+        text.pieces().filter(|piece| starts_line(piece.start)).find_map(|piece| piece.hole());
+    wide.map(|hole| hole.reason.to_string())
 }
 
 /// Looks under a second layer of base64, since that is a fault to report.

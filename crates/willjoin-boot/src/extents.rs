@@ -15,8 +15,8 @@ struct Open {
     current: Option<usize>,
 }
 
-/// The byte range of each document's content, each map entry from its key to the end of its value,
-/// and each list item with its dash, as far as the text parses.
+/// The byte range of each map entry, from its key to the end of its value, and of each list item,
+/// with its dash, as far as the text parses.
 ///
 /// They are in the order of their starts, and an outer one comes before those inside it. None ends
 /// in white space or a comment.
@@ -38,8 +38,8 @@ pub fn yaml_extents(text: &str) -> Vec<Range<usize>> {
             open.pop();
         } else {
             let is_value = parent.is_map && parent.nodes % 2 == 1;
-            if !is_value {
-                let has_dash = !is_document && !parent.is_map && !parent.is_flow;
+            if !is_value && !is_document {
+                let has_dash = !parent.is_map && !parent.is_flow;
                 let dash = if has_dash { dash_between(text, end, event.start) } else { None };
                 let start = dash.unwrap_or(event.start);
                 parent.current = Some(extents.len());
@@ -78,11 +78,10 @@ mod tests {
     #[test]
     fn an_entry_ends_with_its_value_and_an_item_starts_at_its_dash() {
         let list = "a:\n- b: |\n    `x\n\n  c: [\n  1\n] # one\n- # two\n  &d e";
-        let text = format!("\u{feff}# top\n{list}\n\n# next\nf:\n---\ng\n");
+        let text = format!("\u{feff}# top\n{list}\n\n# next\nf:\n---\ng: h\n");
         assert_eq!(
             extents(&text),
             [
-                &format!("{list}\n\n# next\nf:"),
                 list,
                 "- b: |\n    `x\n\n  c: [\n  1\n]",
                 "b: |\n    `x",
@@ -90,13 +89,13 @@ mod tests {
                 "1",
                 "- # two\n  &d e",
                 "f:",
-                "g",
+                "g: h",
             ]
         );
     }
 
     #[test]
     fn what_comes_before_a_fault_is_kept() {
-        assert_eq!(extents("a: 'é'\nb: @\nc: 1\n")[1], "a: 'é'");
+        assert_eq!(extents("a: 'é'\nb: @\nc: 1\n")[0], "a: 'é'");
     }
 }

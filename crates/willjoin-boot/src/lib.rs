@@ -4,8 +4,10 @@
 
 pub mod arguments;
 mod bootstrap;
+pub mod cloud_config;
 pub mod cloud_init;
 mod document;
+mod email;
 mod extents;
 mod fallible;
 pub mod kubelet;
@@ -14,6 +16,7 @@ pub mod multipart;
 pub mod node_config;
 pub mod sequence;
 pub mod shell;
+mod transfer;
 pub mod tree;
 
 pub use document::{Boot, Document, Format};

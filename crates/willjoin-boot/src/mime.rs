@@ -1,6 +1,6 @@
-//! The pieces of MIME that every reader agrees on.
+//! Headers and their parameters, and boundaries as Go's MIME reader finds them.
 
-use willjoin_model::Text;
+use willjoin_model::{HOLE, Text};
 
 pub struct Header {
     pub name: String,
@@ -12,6 +12,12 @@ pub fn header<'h>(headers: &'h [Header], name: &str) -> Option<&'h Text> {
     headers.iter().find(|header| header.name == name).map(|header| &header.value)
 }
 
+/// The name of the header that this line starts, if it starts one.
+pub fn header_name(line: &str) -> Option<&str> {
+    let end = line.find(|c: char| c == ':' || !c.is_ascii_graphic())?;
+    line[end..].starts_with(':').then(|| &line[..end])
+}
+
 /// Reads headers up to the first line that is none. Returns them, and all from that line on.
 pub fn split_headers(text: &Text) -> (Vec<Header>, Text) {
     let shape = text.shape();
@@ -19,13 +25,11 @@ pub fn split_headers(text: &Text) -> (Vec<Header>, Text) {
     let mut at = 0;
     for line in shape.split_inclusive('\n') {
         let end = at + line.len();
-        match (line.find(|c: char| c == ':' || !c.is_ascii_graphic()), fields.last_mut()) {
+        match (header_name(line), fields.last_mut()) {
             (_, last) if line.starts_with([' ', '\t']) => {
                 last.into_iter().for_each(|field| field.2 = end)
             }
-            (Some(colon), _) if line[colon..].starts_with(':') => {
-                fields.push((at, at + colon, end))
-            }
+            (Some(name), _) => fields.push((at, at + name.len(), end)),
             _ => break,
         }
         at = end;
@@ -47,25 +51,46 @@ pub fn media_type(value: &Text) -> String {
     value.shape().split(';').next().unwrap_or_default().trim().to_lowercase()
 }
 
+pub fn has_unknown_type(value: &Text) -> bool {
+    value.known().is_none() && media_type(value).contains(HOLE)
+}
+
+/// What follows each `;` that is not in quotes.
+pub fn parameters(value: &str) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let at_separator = move |c: char| {
+        is_quoted ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        c == ';' && !is_quoted
+    };
+    value.split(at_separator).skip(1)
+}
+
 /// A parameter's value, without its quotes.
 pub fn parameter(value: &Text, name: &str) -> Option<Text> {
-    let is_wanted = |(key, _): &(&str, &str)| key.trim().eq_ignore_ascii_case(name);
-    let (_, found) =
-        value.shape().split(';').skip(1).filter_map(|pair| pair.split_once('=')).find(is_wanted)?;
-    let found = found.trim();
-    Some(
-        value.narrow(
-            found.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(found),
-        ),
-    )
+    let mut pairs = parameters(value.shape()).filter_map(|pair| pair.split_once('='));
+    let found = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?.1.trim();
+    let between = |open: char, close: char| found.strip_prefix(open)?.strip_suffix(close);
+    let Some(quoted) = between('"', '"') else {
+        return Some(value.narrow(between('<', '>').unwrap_or(found)));
+    };
+    let unescaped = quoted.replace("\\\\", "\\").replace("\\\"", "\"");
+    let written = value.narrow(quoted);
+    Some(if unescaped == quoted { written } else { written.rewritten(&unescaped) })
 }
 
 /// A multipart body, cut at its boundary lines.
 pub struct Sections {
     /// Each with its headers, and without the line end that belongs to the next boundary.
     pub parts: Vec<Text>,
-    /// What follows the closing boundary, if there is one.
-    pub epilogue: Option<Text>,
+    /// `None` if there is no closing boundary.
+    pub epilogue: Option<Epilogue>,
+}
+
+/// What follows the closing boundary, which no reader looks at.
+pub struct Epilogue {
+    pub closing_line: Text,
+    pub text: Text,
 }
 
 pub fn split_sections(body: &Text, boundary: &str) -> Sections {
@@ -83,7 +108,9 @@ pub fn split_sections(body: &Text, boundary: &str) -> Sections {
                 parts.push(body.narrow(part));
             }
             if suffix == "--" {
-                return Sections { parts, epilogue: Some(body.slice(at + line.len()..body.len())) };
+                let (closing_line, text) =
+                    (body.narrow(line.trim_end()), body.slice(at + line.len()..body.len()));
+                return Sections { parts, epilogue: Some(Epilogue { closing_line, text }) };
             }
             start = Some(at + line.len());
         }

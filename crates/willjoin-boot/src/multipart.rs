@@ -1,14 +1,20 @@
 //! A MIME document as nodeadm and Karpenter read it, with Go's strict parser, and each way in which
 //! one can be malformed. cloud-init forgives some of these and not others.
 
-use willjoin_model::Text;
+use std::sync::Arc;
 
+use willjoin_model::{Hole, Text};
+
+pub use crate::mime::Epilogue;
 use crate::mime::{self, Header};
+use crate::transfer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     /// A blank line or a comment comes before the headers, or between them.
     Preamble,
+    /// The same with a colon in it, which Go takes for a header, and Python only at times.
+    PreambleAsHeader,
     Indented,
     FirstLineIndented,
     ByteOrderMark {
@@ -26,10 +32,12 @@ pub enum Flaw {
 }
 
 impl Flaw {
+    /// Whether it can keep cloud-init from finding any part.
     pub fn stops_cloud_init(self) -> bool {
         matches!(
             self,
             Self::Preamble
+                | Self::PreambleAsHeader
                 | Self::Indented
                 | Self::ByteOrderMark { .. }
                 | Self::NoVersion
@@ -41,6 +49,7 @@ impl Flaw {
         match self {
             Self::ByteOrderMark { before_content_type } => before_content_type,
             Self::NoVersion
+            | Self::PreambleAsHeader
             | Self::OpenLastBoundary
             | Self::IndentedBoundary
             | Self::PartAfterClose => false,
@@ -51,6 +60,8 @@ impl Flaw {
 
 pub struct Section {
     pub content_type: Option<Text>,
+    /// With its headers.
+    pub whole: Text,
     pub body: Text,
 }
 
@@ -62,11 +73,40 @@ pub struct Multipart {
     pub flaws: Vec<(Flaw, Text)>,
     /// The line that opens the first part.
     pub delimiter: Option<Text>,
+    pub epilogue: Option<Epilogue>,
+    /// The document's own `Content-Type`.
+    pub content_type: Option<Text>,
 }
 
 impl Multipart {
     /// `None` unless the text sets out to be a multipart document.
     pub fn read(text: &Text) -> Option<Self> {
+        let is_taken_for_header = |line: &&str| {
+            let is_comment = line.starts_with('#') && !line.starts_with("#!");
+            (is_comment || line.starts_with("From ")) && line.contains(':')
+        };
+        let preamble = text.shape().split_inclusive('\n').take_while(is_taken_for_header);
+        let rest = text.slice(preamble.map(str::len).sum()..text.len());
+        let mut document = Self::read_from_headers(&rest)?;
+        if rest.len() < text.len() {
+            document.flaws.push((Flaw::PreambleAsHeader, rest.line_at(0).trim()));
+        }
+        Some(document)
+    }
+
+    /// A hole that could make the declared boundary and the used one agree, where they seem not to.
+    pub fn hole_in_boundary(&self) -> Option<Arc<Hole>> {
+        let (_, used) = self.flaws.iter().find(|(flaw, _)| *flaw == Flaw::BoundaryUnused)?;
+        [self.content_type.as_ref()?, used].into_iter().flat_map(Text::holes).next()
+    }
+
+    pub fn declares_boundary(&self) -> bool {
+        let boundary =
+            self.content_type.as_ref().and_then(|value| mime::parameter(value, "boundary"));
+        boundary.is_some_and(|boundary| !boundary.is_empty())
+    }
+
+    fn read_from_headers(text: &Text) -> Option<Self> {
         let lines: Vec<Text> =
             text.lines().filter(|line| !line.shape().trim().is_empty()).take(8).collect();
         let bare =
@@ -74,12 +114,17 @@ impl Multipart {
         let first = lines
             .iter()
             .find(|line| !bare(line).starts_with('#') || bare(line).starts_with("#!"))?;
-        let type_line = lines.iter().find(|line| {
+        let is_type_line = |line: &&Text| {
             bare(line).starts_with("content-type:") && bare(line).contains("multipart/")
-        })?;
-        let is_header = bare(first)
-            .split_once(':')
-            .is_some_and(|(name, _)| name.chars().all(|c| c.is_ascii_alphabetic() || c == '-'));
+        };
+        let (headers, _) = mime::split_headers(text);
+        // The header may be folded, or come late.
+        let declared = mime::header(&headers, "content-type")
+            .filter(|value| mime::media_type(value).starts_with("multipart/"));
+        let type_line = lines.iter().find(is_type_line).or(declared)?;
+        let is_header = mime::header_name(&bare(first)).is_some_and(|name| {
+            name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        });
         if !is_header {
             return None;
         }
@@ -114,6 +159,7 @@ impl Multipart {
         if !crate::cloud_init::looks_like_mime(text) {
             self.flaws.push((Flaw::NoVersion, type_line.clone()));
         }
+        self.content_type = Some(content_type.clone());
         let boundary = mime::parameter(content_type, "boundary").unwrap_or_default();
         let sections = mime::split_sections(&body, boundary.shape());
         let delimiter = format!("--{}", boundary.shape());
@@ -126,20 +172,19 @@ impl Multipart {
         let indented =
             body.lines().find(|line| is_boundary(line) && line.shape().starts_with([' ', '\t']));
         self.flaws.extend(indented.map(|line| (Flaw::IndentedBoundary, line.trim())));
-        if boundary.is_empty()
-            || !body.lines().any(|line| is_boundary(&line) && line.shape().starts_with('-'))
-        {
+        let opening = body.lines().find(|line| line.shape().trim_end() == delimiter);
+        if boundary.is_empty() || opening.is_none() {
             let used = body.lines().find(|line| line.shape().starts_with("--"));
             return self
                 .flaws
                 .push((Flaw::BoundaryUnused, used.unwrap_or_else(|| type_line.clone()).trim()));
         }
-        self.delimiter =
-            body.lines().find(|line| line.shape().trim_end() == delimiter).map(|line| line.trim());
+        self.delimiter = opening.map(|line| line.trim());
         let last_line = body.line_at(body.shape().trim_end().len());
         match &sections.epilogue {
-            Some(rest) => {
-                let lost = rest
+            Some(epilogue) => {
+                let lost = epilogue
+                    .text
                     .lines()
                     .find(|line| line.shape().to_lowercase().starts_with("content-type:"));
                 self.flaws.extend(lost.map(|line| (Flaw::PartAfterClose, line.trim())));
@@ -154,11 +199,18 @@ impl Multipart {
             }
             None => self.flaws.push((Flaw::Unclosed, last_line)),
         }
+        self.epilogue = sections.epilogue;
         for section in sections.parts.iter().filter(|section| !section.shape().trim().is_empty()) {
             let (headers, body) = self.headers(section);
+            let is_quoted_printable = mime::header(&headers, "content-transfer-encoding")
+                .is_some_and(|name| name.shape().eq_ignore_ascii_case("quoted-printable"));
+            // This is the one encoding that Go's reader takes off by itself.
+            let decoded =
+                if is_quoted_printable { transfer::quoted_printable(&body) } else { None };
             self.sections.push(Section {
                 content_type: mime::header(&headers, "content-type").cloned(),
-                body,
+                whole: section.clone(),
+                body: decoded.unwrap_or(body),
             });
         }
     }
@@ -194,11 +246,6 @@ fn has_valid_parameters(value: &Text) -> bool {
             is_token(name.trim()) && (is_token(value.trim()) || is_quoted(value.trim()))
         })
     };
-    let mut quoted = false;
-    let at_separator = |c: char| {
-        quoted ^= c == '"';
-        c == ';' && !quoted
-    };
     value.known().is_none()
-        || value.shape().trim_end_matches([';', ' ']).split(at_separator).skip(1).all(is_valid)
+        || mime::parameters(value.shape().trim_end_matches([';', ' '])).all(is_valid)
 }

@@ -2,6 +2,7 @@
 
 use willjoin_model::{NodeGroup, Os, Text};
 
+use crate::cloud_config::CloudConfig;
 use crate::cloud_init::{Part, PartKind};
 use crate::shell::{Script, Step};
 use crate::{Boot, Format};
@@ -117,8 +118,7 @@ fn parts(group: &NodeGroup, parts: &[Part]) -> Vec<Event> {
     numbered.retain(|(_, part)| part.kind != PartKind::NodeConfig);
     // Scripts run last, by file name. All else is dealt with as it is read.
     numbered.sort_by_cached_key(|(number, part)| {
-        let name = part.filename.as_ref().map(|name| name.shape().to_owned());
-        (part.kind == PartKind::Script).then(|| name.unwrap_or(format!("part-{number:03}")))
+        (part.kind == PartKind::Script).then(|| part.saved_as(*number).shape().to_owned())
     });
     let mut events = Vec::new();
     for (number, part) in numbered {
@@ -127,6 +127,10 @@ fn parts(group: &NodeGroup, parts: &[Part]) -> Vec<Event> {
             PartKind::Script if parts.len() == 1 => "cloud-init runs the script".to_owned(),
             PartKind::Script => format!("cloud-init runs {name}"),
             PartKind::Boothook => format!("cloud-init runs {name} as a boothook"),
+            PartKind::CloudConfig if matches!(part.cloud_config, Some(CloudConfig::Dropped(_))) => {
+                format!("cloud-init cannot read {name} as cloud-config")
+            }
+            PartKind::Unknown => format!("cloud-init reads {name}"),
             PartKind::CloudConfig => format!("cloud-init applies {name} as cloud-config"),
             PartKind::Indirect => format!("cloud-init expands {name}"),
             // Without MIME, this is what nodeadm has read.
@@ -134,7 +138,8 @@ fn parts(group: &NodeGroup, parts: &[Part]) -> Vec<Event> {
             PartKind::Other | PartKind::NodeConfig => format!("cloud-init passes over {name}"),
         };
         let unread = part.script.as_ref().and_then(|script| script.unread.clone());
-        let is_unknown = unread.is_some() || part.kind == PartKind::Indirect;
+        let is_unknown =
+            unread.is_some() || matches!(part.kind, PartKind::Indirect | PartKind::Unknown);
         let event = Event { is_unknown, ..Event::new(Phase::Part, title) }.on(&part.body);
         events.push(event.detail(unread.or_else(|| part.filename.as_ref().map(Text::quote))));
         let Some(script) = &part.script else { continue };

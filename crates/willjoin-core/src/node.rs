@@ -1,12 +1,16 @@
 //! A node group with its user data read, as rules see it.
 
+use willjoin_boot::cloud_init::Part;
 use willjoin_boot::kubelet::Kubelet;
 use willjoin_boot::shell::{Script, Step};
 use willjoin_boot::{Boot, Document, Format, node_config};
-use willjoin_model::{NodeGroup, Os, Span, Text};
+use willjoin_model::{GroupKind, NodeGroup, Os, Span, Text};
 
 use crate::finding::Draft;
 use crate::{Outcome, Severity};
+
+/// How many lost parts of one group a rule reports. Each is weighed against all the other parts.
+pub const MOST_LOST_PARTS: usize = 16;
 
 pub struct Node<'a> {
     pub group: &'a NodeGroup,
@@ -14,6 +18,12 @@ pub struct Node<'a> {
     pub kubelet: Kubelet,
     /// The image's OS, or if that is unknown, the one that the user data is written for.
     pub os: Os,
+}
+
+/// The first line that seems to call AL2's bootstrap script, in text that may not be read as shell.
+pub fn bootstrap_line(text: &Text) -> Option<Text> {
+    let calls = |line: &&str| line.contains("/etc/eks/bootstrap.sh") && !line.contains("sed ");
+    text.shape().lines().find(calls).map(|line| text.narrow(line.trim()))
 }
 
 fn written_for(document: &Document) -> Os {
@@ -44,6 +54,31 @@ impl<'a> Node<'a> {
     /// Whether its own user data is all that can start it.
     pub fn is_on_its_own(&self) -> bool {
         self.group.must_bootstrap() && self.group.completed_by.is_none()
+    }
+
+    pub fn is_completed_by_karpenter(&self) -> bool {
+        self.group.kind == GroupKind::Karpenter && self.group.completed_by.is_some()
+    }
+
+    /// A finding about a part that cloud-init does nothing with. `what` is a clause that says so.
+    pub fn lost_part(&self, lost: &Part, text: &Text, what: &str) -> Draft {
+        let could_start = |part: &Part| !std::ptr::eq(part, lost) && part.could_start_node();
+        let is_fatal = self.needs_bootstrap_call()
+            && bootstrap_line(&lost.body).is_some()
+            && !self.boot.parts().iter().any(could_start);
+        if !is_fatal {
+            return self.warning(Outcome::Ignored, text, what);
+        }
+        let message = format!("the node never joins: it has no other bootstrap, and {what}");
+        self.error(Outcome::NeverJoins, text, message).assuming(self.os_assumption())
+    }
+
+    /// Whether only a call of AL2's bootstrap script can start it, and all of the user data is in sight.
+    pub fn needs_bootstrap_call(&self) -> bool {
+        self.os == Os::Al2
+            && self.is_on_its_own()
+            && self.group.image_joins_by_itself != Some(true)
+            && self.boot.blind_spot().is_none()
     }
 
     /// The script that calls AL2's bootstrap, with the call's position in it, where that call is what starts the node.

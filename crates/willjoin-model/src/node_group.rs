@@ -172,6 +172,8 @@ pub struct NodeGroup {
     pub user_data: UserData,
     /// The input that makes a module write user data for an image of the user's own.
     pub bootstrap_switch: Option<Span>,
+    /// The input that gives a module the cluster's IPv4 service range.
+    pub service_cidr_input: Option<Span>,
     /// The attribute that hands the user data over.
     pub user_data_site: Option<Span>,
     /// The whole expression there, in a launch template of the user's own.
@@ -186,6 +188,8 @@ pub struct NodeGroup {
     pub after_bootstrap_input: Option<&'static str>,
     /// The tool that adds the cluster's own settings to the user data, if one other than EKS does.
     pub completed_by: Option<&'static str>,
+    /// eksctl decodes the NodeConfig that it is given, and writes it anew.
+    pub is_from_eksctl: bool,
     /// What every finding about this group rests on.
     pub assumes: Vec<String>,
 }
@@ -211,6 +215,7 @@ impl NodeGroup {
             taints: Vec::new(),
             user_data: UserData::None,
             bootstrap_switch: None,
+            service_cidr_input: None,
             user_data_site: None,
             user_data_expression: None,
             base64_remedy: None,
@@ -218,6 +223,7 @@ impl NodeGroup {
             bootstrap_advice: None,
             after_bootstrap_input: None,
             completed_by: None,
+            is_from_eksctl: false,
             assumes: Vec::new(),
         }
     }

@@ -40,6 +40,14 @@ pub struct SyntaxError {
     pub is_limit: bool,
 }
 
+impl SyntaxError {
+    /// The line without its margin, unless white space is all that it has.
+    pub fn place(&self) -> Text {
+        let trimmed = self.line.trim();
+        if trimmed.is_empty() { self.line.clone() } else { trimmed }
+    }
+}
+
 impl Node {
     pub fn entries(&self) -> &[(Text, Node)] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
@@ -58,6 +66,21 @@ impl Node {
     pub fn get(&self, path: &str) -> Option<&Node> {
         let found = path.split('.').try_fold(self, |node, key| Some(&node.entry(key)?.1));
         found.filter(|node| !matches!(node.value, Value::Null))
+    }
+
+    /// A copy in which the map at a dotted path has only the entries whose keys pass.
+    pub fn retaining(&self, path: &str, passes: &dyn Fn(&str) -> bool) -> Node {
+        let Value::Map(entries) = &self.value else { return self.clone() };
+        let mut entries = entries.to_vec();
+        if path.is_empty() {
+            entries.retain(|(key, _)| passes(key.shape()));
+        } else {
+            let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+            if let Some((_, inner)) = entries.iter_mut().rfind(|(key, _)| key.shape() == first) {
+                *inner = inner.retaining(rest, passes);
+            }
+        }
+        Node { value: Value::Map(entries.into()), written: self.written.clone() }
     }
 
     /// Whether a hole lies at the path or on the way to it.

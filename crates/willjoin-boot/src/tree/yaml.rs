@@ -94,7 +94,7 @@ impl<'t> Documents<'t> {
                     let Some(closed) = open.pop() else { continue };
                     let value = self.collection(closed.is_map, closed.children)?;
                     // A node inside this one may have taken its anchor over.
-                    let anchor = closed.anchor.filter(|name| matches!(self.anchors[name], None));
+                    let anchor = closed.anchor.filter(|name| self.anchors[name].is_none());
                     (anchor, Node { value, written: closed.written })
                 }
             };
@@ -179,7 +179,8 @@ impl<'t> Documents<'t> {
     /// Kubernetes turns YAML into JSON, whose keys are strings.
     fn key(&self, Child { node, at, .. }: &Child) -> Result<Text, Error> {
         let as_written = node.text().unwrap_or(&node.written);
-        if self.dialect != Dialect::Go {
+        let is_collection = matches!(node.value, Value::Map(_) | Value::List(_));
+        if self.dialect == Dialect::Lenient || (self.dialect == Dialect::Python && !is_collection) {
             return Ok(as_written.clone());
         }
         let name = match node.value {
@@ -270,7 +271,14 @@ fn is_merge_key(event: &Event) -> bool {
 fn syntax_error(text: &Text, error: Error) -> SyntaxError {
     let line = text.line_at(error.at.min(text.shape().trim_end().len()));
     let line = line.narrow(line.shape().trim_start_matches('\u{feff}'));
-    SyntaxError { message: error.message, line, is_limit: error.is_limit }
+    // It looks like a space, and the parser may stumble only on the next line.
+    let (before, after) = text.shape().split_at(text.shape().floor_char_boundary(error.at));
+    let mut nearby = before.rsplit('\n').take(2).chain(after.lines().next());
+    let mut message = error.message;
+    if nearby.any(|line| line.contains('\u{a0}')) {
+        message.push_str("; a no-break space is on this line or the one above");
+    }
+    SyntaxError { message, line, is_limit: error.is_limit }
 }
 
 pub fn starts_as_json(text: &Text) -> bool {

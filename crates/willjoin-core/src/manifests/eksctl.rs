@@ -1,11 +1,11 @@
 //! eksctl's ClusterConfig.
 
-use willjoin_boot::node_config::{self, MEDIA_TYPE};
+use willjoin_boot::node_config::{self, MEDIA_TYPE, NodeConfig};
 use willjoin_boot::tree::Node;
 use willjoin_model::{GroupKind, Image, KubernetesVersion, NodeGroup, Os, Text, UserData, text};
 
 use super::{
-    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, windows_script,
+    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, part, windows_script,
 };
 
 const OVERRIDE: &str = "overrideBootstrapCommand";
@@ -19,6 +19,17 @@ fn family_os(family: &str) -> Os {
         other if other.starts_with("windows") => Os::Windows,
         _ => Os::Unknown,
     }
+}
+
+/// A NodeConfig with faults of its own still counts as one.
+fn is_no_node_config(text: &Text) -> bool {
+    let config = NodeConfig::through_eksctl(text);
+    if config.get("kind").or(config.get("spec")).is_some() {
+        return false;
+    }
+    text.shape().starts_with("#!")
+        || (!node_config::looks_like_one(text)
+            && text.known().is_some_and(|text| !text.contains("spec:")))
 }
 
 impl Reader<'_> {
@@ -36,6 +47,7 @@ impl Reader<'_> {
                     .text_at("metadata.version")
                     .and_then(|version| KubernetesVersion::parse(version.shape()));
                 group.cluster.name = document.text_at("metadata.name").cloned();
+                group.is_from_eksctl = true;
                 self.describe(&mut group, entry);
                 self.compose(&mut group, entry);
                 self.project.groups.push(group);
@@ -92,17 +104,11 @@ impl Reader<'_> {
                 "is not supported on managed Windows groups",
                 "use `preBootstrapCommands`",
             )),
-            (Os::Al2023, Some(text))
-                if !node_config::looks_like_one(text)
-                    && text.known().is_some_and(|text| !text.contains("spec:"))
-                    || text.shape().starts_with("#!") =>
-            {
-                Some((
-                    OVERRIDE,
-                    "must be a NodeConfig on AL2023, which has nodeadm in place of bootstrap.sh",
-                    "write a NodeConfig there, and move commands to `preBootstrapCommands`",
-                ))
-            }
+            (Os::Al2023, Some(text)) if is_no_node_config(text) => Some((
+                OVERRIDE,
+                "must be a NodeConfig on AL2023, which has nodeadm in place of bootstrap.sh",
+                "write a NodeConfig there, and move commands to `preBootstrapCommands`",
+            )),
             (Os::Al2, None) if has_image => Some((
                 "ami",
                 "needs `overrideBootstrapCommand` on AL2",
@@ -124,33 +130,32 @@ impl Reader<'_> {
             );
         }
 
-        // Only a managed AL2 group gets its commands with no `#!` line added.
-        let shebang = if is_managed && group.os != Os::Al2023 { "" } else { "#!/bin/bash\n" };
-        let script = |command: &Text| {
-            (
-                SCRIPT_TYPE.into(),
-                text![if command.shape().starts_with("#!") { "" } else { shebang }, command],
-            )
-        };
-        let mut parts: Vec<(Text, Text)> = commands.iter().copied().map(script).collect();
-        group.completed_by = (!group.is_merged() && (custom.is_none() || group.os == Os::Al2023))
-            .then_some("eksctl");
-        match (group.os, custom) {
-            (Os::Al2023, _) => parts.extend(
-                (!group.is_merged())
-                    .then(cluster_node_config)
-                    .into_iter()
-                    .chain(custom.map(|config| (MEDIA_TYPE.into(), config.clone()))),
-            ),
-            (Os::Windows, _) if !is_managed => {
-                return group.user_data = given(windows_script(
-                    commands.iter().map(|command| text![*command, "\n"]).collect(),
-                ));
-            }
-            (Os::Windows | Os::Bottlerocket, _) => parts.clear(),
-            (_, Some(command)) => parts.push(script(command)),
-            (_, None) => parts.extend((!is_managed).then(al2_bootstrap)),
-        }
-        group.user_data = given(multipart(parts));
+        let completes = custom.is_none() || group.os == Os::Al2023;
+        group.completed_by = (completes && !group.is_merged()).then_some("eksctl");
+        group.user_data = given(user_data(group, &commands, custom));
     }
+}
+
+fn user_data(group: &NodeGroup, commands: &[&Text], custom: Option<&Text>) -> Text {
+    let is_managed = group.kind == GroupKind::Managed;
+    // bash runs each command, whatever its own `#!` says. Only a managed group on AL2 gets them as they are.
+    let shebang = if is_managed && group.os != Os::Al2023 { "" } else { "#!/bin/bash\n" };
+    let script = |command: &Text| part(SCRIPT_TYPE, &text![shebang, command]);
+    let mut parts: Vec<Text> = commands.iter().copied().map(script).collect();
+    match (group.os, custom) {
+        (Os::Al2023, _) => {
+            if !group.is_merged() {
+                parts.push(cluster_node_config(&Text::default()));
+            }
+            parts.extend(custom.map(|config| part(MEDIA_TYPE, config)));
+        }
+        (Os::Windows, _) if !is_managed => {
+            return windows_script(commands.iter().map(|command| text![*command, "\n"]).collect());
+        }
+        (Os::Windows | Os::Bottlerocket, _) => parts.clear(),
+        (_, Some(command)) => parts.push(script(command)),
+        (_, None) if !is_managed => parts.push(al2_bootstrap()),
+        (_, None) => {}
+    }
+    multipart(parts)
 }

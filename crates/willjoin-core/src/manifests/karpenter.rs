@@ -1,12 +1,13 @@
 //! Karpenter's EC2NodeClass.
 
-use willjoin_boot::multipart::Multipart;
+use willjoin_boot::multipart::{Flaw, Multipart, Section};
 use willjoin_boot::node_config::MEDIA_TYPE;
-use willjoin_boot::tree::{self, Node, Value};
-use willjoin_model::{GroupKind, Image, ImageFacts, NodeGroup, Os, Text, UserData};
+use willjoin_boot::tree::{Documents, Node, Value};
+use willjoin_model::yaml::Dialect;
+use willjoin_model::{GroupKind, Hole, Image, ImageFacts, NodeGroup, Os, Text, UserData, text};
 
 use super::{
-    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, windows_script,
+    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, part, windows_script,
 };
 
 /// The OS that an `amiFamily` or an alias names. `None` for `Custom`.
@@ -81,13 +82,15 @@ impl Reader<'_> {
             None | Some(Os::Bottlerocket) => given(text),
             Some(Os::Windows) => given(windows_script(text)),
             Some(os) => match parts(&text, os) {
-                Ok(parts) => given(multipart(
-                    [
-                        parts,
-                        vec![if os == Os::Al2 { al2_bootstrap() } else { cluster_node_config() }],
-                    ]
-                    .concat(),
-                )),
+                // Its mistake is for `broken-mime` to show, which needs the text as it was written.
+                Ok(None) => given(text),
+                Ok(Some(mut parts)) => {
+                    parts.push(match os {
+                        Os::Al2 => al2_bootstrap(),
+                        _ => cluster_node_config(&own_settings(spec)),
+                    });
+                    given(multipart(parts).split("\r").into_iter().collect())
+                }
                 Err(line) => {
                     let reason = "Karpenter cannot parse this `userData` as MIME, so it launches \
                                   no node"
@@ -107,35 +110,65 @@ impl Reader<'_> {
     }
 }
 
-/// The user's parts, or the line at which Karpenter's MIME parser fails.
-fn parts(text: &Text, os: Os) -> Result<Vec<(Text, Text)>, Text> {
-    let text = &if os == Os::Al2 { text.split("\r").into_iter().collect() } else { text.clone() };
+/// What Karpenter sets in its NodeConfig beside the cluster's details. That part comes last, so
+/// these replace the user's.
+fn own_settings(spec: &Node) -> Text {
+    let mut keys = vec!["maxPods", "clusterDNS", "registerWithTaints"];
+    for (key, _) in spec.get("kubelet").map_or(&[][..], Node::entries) {
+        let is_name = key.shape().chars().all(|c| c.is_ascii_alphanumeric());
+        if is_name && !key.is_empty() && !key.is_sensitive() && !keys[..3].contains(&key.shape()) {
+            keys.push(key.shape());
+        }
+    }
+    let setting = |key: &str| {
+        let value = Text::hole(Hole::computed(format!("karpenter.{key}"), "karpenter", false));
+        text!["      ", key, ": ", value, "\n"]
+    };
+    let storage = match spec.text_at("instanceStorePolicy") {
+        Some(_) => "  instance:\n    localStorage:\n      strategy: RAID0\n",
+        None => "",
+    };
+    text![storage, "  kubelet:\n    config:\n", keys.into_iter().map(setting).collect::<Text>()]
+}
+
+/// The user's parts, or the line at which Karpenter's MIME parser fails. `None` if that parser
+/// meets no boundary, and so drops all without a word.
+fn parts(text: &Text, os: Os) -> Result<Option<Vec<Text>>, Text> {
     let is_mime = ["MIME-Version:", "Content-Type:"]
         .iter()
         .any(|start| text.shape().trim_start().starts_with(start));
-    if is_mime {
-        let document = Multipart::read(text).ok_or_else(|| text.trim().line_at(0))?;
-        return match document
-            .flaws
-            .into_iter()
-            .find(|(flaw, _)| flaw.stops_nodeadm() && !text.may_hide_text())
-        {
-            Some((_, line)) => Err(line),
-            None => Ok(document
-                .sections
-                .into_iter()
-                .map(|section| (section.content_type.unwrap_or_default(), section.body))
-                .collect()),
-        };
+    if text.is_empty() {
+        return Ok(Some(Vec::new()));
     }
-    // Whatever parses as a YAML map, or is nothing but comments, is taken for a NodeConfig.
-    let is_map = |documents: Vec<Node>| {
-        documents.first().is_none_or(|first| matches!(first.value, Value::Map(_) | Value::Null))
+    if !is_mime {
+        let content_type =
+            if os == Os::Al2023 && is_yaml_map(text) { MEDIA_TYPE } else { SCRIPT_TYPE };
+        return Ok(Some(vec![part(content_type, text)]));
+    }
+    let document = Multipart::read(text).ok_or_else(|| text.trim().line_at(0))?;
+    for (flaw, line) in document.flaws.iter().filter(|(flaw, _)| flaw.stops_nodeadm()) {
+        let is_own_header = document.content_type.as_ref().is_some_and(|own| own.is_same_as(line));
+        match flaw {
+            _ if text.may_hide_text() => {}
+            Flaw::BoundaryUnused if document.declares_boundary() => return Ok(None),
+            // Karpenter parses no part's type, and AL2 has no nodeadm to do so.
+            Flaw::BadParameter if os == Os::Al2 && !is_own_header => {}
+            _ => return Err(line.clone()),
+        }
+    }
+    let copied = |section: Section| match os {
+        Os::Al2 => section.whole,
+        // On AL2023 a part keeps no header but its type.
+        _ => part(section.content_type.unwrap_or_default(), &section.body),
     };
-    let content_type = if os == Os::Al2023 && tree::parse_yaml(text).is_ok_and(is_map) {
-        MEDIA_TYPE
-    } else {
-        SCRIPT_TYPE
-    };
-    Ok(Some((content_type.into(), text.clone())).filter(|_| !text.is_empty()).into_iter().collect())
+    Ok(Some(document.sections.into_iter().map(copied).collect()))
+}
+
+/// Karpenter takes text for a NodeConfig if its first document is a map, or nothing but comments.
+fn is_yaml_map(text: &Text) -> bool {
+    match Documents::new(text, Dialect::Go).next() {
+        Some(Ok(first)) => matches!(first.value, Value::Map(_) | Value::Null),
+        Some(Err(error)) => error.is_limit,
+        None => true,
+    }
 }

@@ -18,6 +18,7 @@ const SCRIPT_TYPE: &str = "text/x-shellscript";
 pub fn is_one(text: &str) -> bool {
     (text.contains("EC2NodeClass") && text.contains("karpenter.k8s.aws/"))
         || (text.contains("ClusterConfig") && text.contains("eksctl.io/"))
+        || text.lines().any(|line| line.starts_with("apiVersion: eksctl.io/"))
 }
 
 pub fn read_file(file: &Arc<SourceFile>) -> Project {
@@ -88,7 +89,7 @@ pub fn add(project: &mut Project, manifest: &Manifest) {
         match document.text_at("kind").map(Text::shape) {
             Some("EC2NodeClass") => reader.node_class(document),
             Some("ClusterConfig") => reader.cluster_config(document),
-            _ => {}
+            _ => reader.other_kind(document),
         }
     }
 }
@@ -99,6 +100,19 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    /// A document for one of the two tools may describe nodes, even if its `kind` is misspelt.
+    fn other_kind(&mut self, document: &Node) {
+        let group = document.text_at("apiVersion").and_then(|version| version.split_once('/'));
+        let wanted = match group.as_ref().map(|(name, _)| name.shape()) {
+            Some("eksctl.io") => "ClusterConfig",
+            Some("karpenter.k8s.aws") => "EC2NodeClass",
+            _ => return,
+        };
+        let site = self.site(document, "kind").or_else(|| self.site(document, "apiVersion"));
+        let reason = format!("a manifest was not checked, as its `kind` is not `{wanted}`");
+        self.project.unchecked.push(Remark::new(reason, site));
+    }
+
     /// Where a key is written, with its value if that is on the same line.
     fn site(&self, owner: &Node, key: &str) -> Option<Span> {
         let (key, value) = owner.entry(key)?;
@@ -131,15 +145,16 @@ fn of_cluster(name: &str) -> Text {
     Text::hole(Hole::computed(format!("cluster.{name}"), "cluster", true))
 }
 
-/// A document of parts, each a content type and a body.
-fn multipart(parts: Vec<(Text, Text)>) -> Text {
+/// A MIME part, with its one header.
+fn part(content_type: impl Into<Text>, body: &Text) -> Text {
+    text!["Content-Type: ", content_type.into(), "\n\n", body]
+}
+
+fn multipart(parts: Vec<Text>) -> Text {
     if parts.is_empty() {
         return Text::default();
     }
-    let sections: Text = parts
-        .into_iter()
-        .map(|(content_type, body)| text!["--//\nContent-Type: ", content_type, "\n\n", body, "\n"])
-        .collect();
+    let sections: Text = parts.into_iter().map(|part| text!["--//\n", part, "\n"]).collect();
     text![
         "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n",
         sections,
@@ -147,12 +162,12 @@ fn multipart(parts: Vec<(Text, Text)>) -> Text {
     ]
 }
 
-fn al2_bootstrap() -> (Text, Text) {
+fn al2_bootstrap() -> Text {
     let (name, endpoint, certificate) =
         (of_cluster("name"), of_cluster("endpoint"), of_cluster("certificate_authority"));
-    (
-        SCRIPT_TYPE.into(),
-        text![
+    part(
+        SCRIPT_TYPE,
+        &text![
             "#!/bin/bash -xe\n/etc/eks/bootstrap.sh ",
             name,
             " --apiserver-endpoint ",
@@ -164,7 +179,8 @@ fn al2_bootstrap() -> (Text, Text) {
     )
 }
 
-fn cluster_node_config() -> (Text, Text) {
+/// The NodeConfig with the cluster's details. `more` continues its `spec`.
+fn cluster_node_config(more: &Text) -> Text {
     let fields = [
         ("name", "name"),
         ("apiServerEndpoint", "endpoint"),
@@ -175,9 +191,15 @@ fn cluster_node_config() -> (Text, Text) {
         .into_iter()
         .map(|(key, name)| text!["    ", key, ": ", of_cluster(name), "\n"])
         .collect();
-    (
-        MEDIA_TYPE.into(),
-        text!["apiVersion: ", API_VERSION, "\nkind: NodeConfig\nspec:\n  cluster:\n", fields],
+    part(
+        MEDIA_TYPE,
+        &text![
+            "apiVersion: ",
+            API_VERSION,
+            "\nkind: NodeConfig\nspec:\n  cluster:\n",
+            fields,
+            more
+        ],
     )
 }
 

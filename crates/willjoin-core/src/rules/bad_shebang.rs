@@ -1,11 +1,12 @@
 use willjoin_boot::cloud_init::{Part, PartKind};
 use willjoin_boot::sequence::Phase;
-use willjoin_boot::{Format, node_config};
-use willjoin_model::{HOLE, Os, Remedy, Text};
+use willjoin_boot::{Format, cloud_config, node_config};
+use willjoin_model::{HOLE, Os, Remedy};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
 use crate::fixes::literal;
+use crate::node::bootstrap_line;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -42,6 +43,10 @@ fn fault(part: &Part) -> Option<(&'static str, &'static str)> {
                 "has a blank line, indentation or a byte order mark before its `#!` shebang",
                 "make `#!` the first two bytes; `<<-EOT` removes a heredoc's indentation",
             ),
+            _ if is_unmarked_cloud_config(part) => (
+                "is cloud-config whose first line is not `#cloud-config`",
+                "make `#cloud-config` the first line, above any comment or `---`",
+            ),
             _ => ("has no `#!` shebang line", "add `#!/bin/bash` as its first line"),
         });
     };
@@ -57,12 +62,18 @@ fn fault(part: &Part) -> Option<(&'static str, &'static str)> {
     }
 }
 
-fn remedy(body: &Text) -> Option<Remedy> {
+fn is_unmarked_cloud_config(part: &Part) -> bool {
+    part.kind == PartKind::Other && cloud_config::has_command_key(&part.body)
+}
+
+fn remedy(part: &Part) -> Option<Remedy> {
+    let body = &part.body;
     match body.shape().trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']) {
         _ if body.shape().starts_with("#!") => None,
         start if start.starts_with("#!") => {
             Some(Remedy::new("start it with its `#!`", literal::trim_start(body)?))
         }
+        _ if is_unmarked_cloud_config(part) => None,
         _ => Some(Remedy::new("add `#!/bin/bash`", [literal::prepend(body, "#!/bin/bash\n")?])),
     }
 }
@@ -70,13 +81,10 @@ fn remedy(body: &Text) -> Option<Remedy> {
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         document.parts.iter().filter_map(move |part| {
-            let holds_bootstrap = part
-                .body
-                .shape()
-                .lines()
-                .any(|line| line.contains("/etc/eks/bootstrap.sh") && !line.contains("sed "));
+            let holds_bootstrap = bootstrap_line(&part.body).is_some();
             let is_untyped_shell = part.kind == PartKind::Other
                 && (holds_bootstrap || part.body.shape().starts_with("\u{feff}#!"))
+                && part.content_type.is_none()
                 && document.format != Format::Mime;
             let is_script = (part.kind == PartKind::Script
                 && !node_config::looks_like_one(&part.body))
@@ -107,7 +115,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                     format!("this script {fault}, so cloud-init skips it"),
                 ),
             };
-            Some(draft.assuming(assumption).help(help).remedy(remedy(&part.body)))
+            Some(draft.assuming(assumption).help(help).remedy(remedy(part)))
         })
     })
 }

@@ -1,28 +1,34 @@
 use willjoin_boot::Document;
+use willjoin_boot::cloud_config::CloudConfig;
+use willjoin_boot::cloud_init::Part;
 use willjoin_boot::shell::{Script, Step};
 use willjoin_model::Os;
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
 use crate::finding::Draft;
-use crate::node::Node;
+use crate::node::{MOST_LOST_PARTS, Node};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
     id: "broken-script",
     severity: Severity::Error,
-    summary: "A script ends, or cannot be read, before it gets to the bootstrap",
+    summary: "A script ends before it gets to the bootstrap, or it or a cloud-config cannot be read",
     explanation: r#"User-data scripts run once. An `exit`, an `exec` of another program, a reboot, a syntax error or a
 here-document that never ends keeps everything below it from running. If the call of
 `bootstrap.sh` is below it, the node never joins.
 
 A here-document ends only at a line that is exactly its marker, with no space before it. Inside
-Terraform's `<<-` heredoc, that means the marker must be at the outermost margin."#,
+Terraform's `<<-` heredoc, that means the marker must be at the outermost margin.
+
+cloud-init drops all of a cloud-config that is not one valid YAML map, with its `runcmd` and
+`write_files`. Its parser takes no tab outside quotes and `|` blocks."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
         "here-document at line",
         "syntax error near unexpected token",
         "syntax error: unexpected end of file",
+        "Failed loading yaml blob",
     ],
     stage: Stage::Syntax,
     check,
@@ -30,10 +36,33 @@ Terraform's `<<-` heredoc, that means the marker must be at the outermost margin
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
-        document.scripts().filter_map(|script| {
-            unreadable(node, document, script).or_else(|| early_end(node, script))
-        })
+        let bootstrap = node.bootstrap();
+        let scripts = document.scripts().filter_map(move |script| {
+            unreadable(node, document, script).or_else(|| early_end(node, script, bootstrap))
+        });
+        let configs = document.parts.iter().filter_map(|part| not_yaml(node, document, part));
+        scripts.chain(configs.take(MOST_LOST_PARTS))
     })
+}
+
+fn not_yaml(node: &Node<'_>, document: &Document, part: &Part) -> Option<Draft> {
+    let Some(CloudConfig::Dropped(error)) = &part.cloud_config else { return None };
+    let is_read = !matches!(node.os, Os::Bottlerocket | Os::Windows);
+    let could_be_hidden = error.line.known().is_none() || document.wide_hole().is_some();
+    // A wrong type is `broken-mime`'s to report.
+    if !is_read || could_be_hidden || part.is_script_as_cloud_config() {
+        return None;
+    }
+    let what =
+        format!("cloud-init drops this cloud-config, whose YAML it cannot use: {}", error.message);
+    let assumption =
+        part.body.known().is_none().then(|| "no unknown value in it mends the YAML".to_owned());
+    let draft = node.lost_part(part, &error.place(), &what).assuming(assumption);
+    Some(
+        draft.help(
+            "correct the YAML; indent with spaces, and put a command that has `: ` in quotes",
+        ),
+    )
 }
 
 fn unreadable(node: &Node<'_>, document: &Document, script: &Script) -> Option<Draft> {
@@ -76,8 +105,12 @@ fn unreadable(node: &Node<'_>, document: &Document, script: &Script) -> Option<D
     )
 }
 
-fn early_end(node: &Node<'_>, script: &Script) -> Option<Draft> {
-    let (_, call) = node.bootstrap().filter(|(own, _)| std::ptr::eq(*own, script))?;
+fn early_end(
+    node: &Node<'_>,
+    script: &Script,
+    bootstrap: Option<(&Script, usize)>,
+) -> Option<Draft> {
+    let (_, call) = bootstrap.filter(|(own, _)| std::ptr::eq(*own, script))?;
     let is_certain =
         |step: &&Step| !step.is_conditional() && step.processes == [0] && !step.after_return;
     script.steps[..call].iter().filter(is_certain).find_map(|step| {

@@ -1,6 +1,6 @@
 use willjoin_boot::arguments::BootstrapCall;
-use willjoin_boot::node_config;
 use willjoin_boot::sequence::Phase;
+use willjoin_model::Text;
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
@@ -30,22 +30,35 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let of_call = call
             .filter(|call| call.value("--apiserver-endpoint").is_some())
             .and_then(|call| call.value("--b64-cluster-ca"));
-        let of_config =
-            node_config::merged(&document.node_configs, "spec.cluster.certificateAuthority");
-        let given = of_call
-            .or(of_config)
-            .or_else(|| document.settings()?.text_at("kubernetes.cluster-certificate"))?;
-        let is_decoded = given.holes().iter().any(|hole| {
-            hole.name.starts_with("base64decode(") && hole.name.contains("certificate_authority")
-        });
-        let is_wrong = given.known().is_some_and(|text| !text.contains('$'))
-            && given.trim().base64_bytes().is_err();
-        let draft = node.error(
-            Outcome::NeverJoins,
-            given,
-            "the node never joins: the certificate authority is not in base64",
-        );
-        (is_decoded || is_wrong)
-            .then(|| draft.help("pass it as EKS gives it, without `base64decode`"))
+        // nodeadm decodes each part by itself, so a value counts even if a later one replaces it.
+        let of_configs = document
+            .node_configs
+            .iter()
+            .rev()
+            .filter_map(|config| config.root()?.text_at("spec.cluster.certificateAuthority"));
+        // Karpenter writes its own over Bottlerocket's.
+        let of_settings = match document.settings() {
+            Some(settings) if !node.is_completed_by_karpenter() => {
+                settings.text_at("kubernetes.cluster-certificate")
+            }
+            _ => None,
+        };
+        let wrong = of_call
+            .into_iter()
+            .chain(of_configs)
+            .chain(of_settings)
+            .find(|given| is_wrong(given))?;
+        let message = "the node never joins: the certificate authority is not in base64";
+        let draft = node.error(Outcome::NeverJoins, wrong, message);
+        Some(draft.help("pass it as EKS gives it, without `base64decode`"))
     })
+}
+
+fn is_wrong(given: &Text) -> bool {
+    match given.known() {
+        Some(text) => !text.contains('$') && given.trim().base64_bytes().is_err(),
+        None => given.holes().iter().any(|hole| {
+            hole.name.starts_with("base64decode(") && hole.name.contains("certificate_authority")
+        }),
+    }
 }

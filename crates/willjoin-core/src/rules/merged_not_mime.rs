@@ -42,6 +42,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         if !group.is_merged()
             || !is_amazon_linux
             || document.text.shape().trim_start().starts_with(HOLE)
+            || (document.format != Format::Mime && document.unknown_type().is_some())
         {
             return None;
         }
@@ -66,15 +67,15 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         {
             return None;
         }
+        let is_lone_export = document.text.shape().starts_with("export SERVICE_IPV4_CIDR=");
+        let cause = if is_lone_export { group.service_cidr_input.clone() } else { None };
         let (span, help) = match &group.bootstrap_switch {
             Some(switch) => (
                 switch.clone(),
                 "remove `enable_bootstrap_user_data`, which is for groups with their own \
                  `ami_id`, or set `ami_id`",
             ),
-            None if document.text.shape().starts_with("export SERVICE_IPV4_CIDR=") => {
-                (node.place(&document.text), "use module v20.8.3 or later")
-            }
+            None if is_lone_export => (node.place(&document.text), "use module v20.8.3 or later"),
             None => (
                 node.user_data_place(),
                 "wrap it in a MIME part: `text/x-shellscript` for a script, \
@@ -84,6 +85,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         Some(
             Draft::error(Outcome::Rejected, span, format!("{refusal} not MIME"))
                 .related(document.text.span().map(|text| text.first_line()), "it starts here")
+                .related(cause, "for this input, the module writes one bare `export` line")
                 .help(help)
                 .remedy(in_mime(group, document)),
         )

@@ -32,7 +32,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 std::ptr::eq(step, header) && step.failure_prevents(&script.steps[call])
             }),
             (None, os) => {
-                os == Os::Al2023 && node.is_on_its_own() && document.node_configs.is_empty()
+                os == Os::Al2023
+                    && node.is_on_its_own()
+                    && document.node_configs.is_empty()
+                    && document.unknown_type().is_none()
             }
         };
         let draft = match is_fatal {

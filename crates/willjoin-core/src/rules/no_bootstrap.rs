@@ -1,9 +1,11 @@
-use willjoin_boot::Boot;
+use willjoin_boot::cloud_config::CloudConfig;
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{GroupKind, Image, NodeGroup, Os};
+use willjoin_boot::{Boot, Document, tree};
+use willjoin_model::{GroupKind, Image, NodeGroup, Os, Text};
 
 use super::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
 use crate::finding::Draft;
+use crate::node::Node;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -26,6 +28,9 @@ eks_managed_node_groups = {
 }
 ```
 
+A file in `/etc/eks/nodeadm.d` only adds to a NodeConfig in the user data. nodeadm has failed by the
+time that a script writes it.
+
 It is an error if the image is known to be one of AWS's, and a warning otherwise, since your own
 image may start by itself. `joins-by-itself` in willjoin.toml settles that."#,
     symptoms: &[
@@ -38,15 +43,66 @@ image may start by itself. `joins-by-itself` in willjoin.toml settles that."#,
     check: |context| during(Phase::Bootstrap, check(context)),
 };
 
+const DROP_INS: &str = "/etc/eks/nodeadm.d";
+/// Programs that run nothing, and write only to their output.
+const PRINTERS: [&str; 5] = ["cat", "echo", "printf", "envsubst", "base64"];
+/// Programs that run nothing, and write the file that they are given.
+const COPIERS: [&str; 5] = ["tee", "cp", "mv", "install", "curl"];
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
-        let could_start = node.boot.document().is_some_and(|document| document.could_start_node());
-        (node.is_on_its_own()
-            && node.group.image_joins_by_itself != Some(true)
-            && !could_start
-            && node.boot.blind_spot().is_none())
-        .then(|| draft(node.group, &node.boot))
+        if !node.is_on_its_own()
+            || node.group.image_joins_by_itself == Some(true)
+            || node.boot.blind_spot().is_some()
+        {
+            return None;
+        }
+        match node.boot.document() {
+            Some(document) if document.could_start_node() => {
+                let drop_in = lone_drop_in(node, document)?;
+                let help = "put the NodeConfig with the cluster's details into the user data itself, as a MIME part of type `application/node.eks.aws`";
+                let draft = draft(node.group, &node.boot).help(help);
+                Some(draft.related(drop_in.span(), "a drop-in file cannot stand alone"))
+            }
+            _ => Some(draft(node.group, &node.boot)),
+        }
     })
+}
+
+/// Where a drop-in file of nodeadm is written, if nothing else tries to start the node.
+fn lone_drop_in(node: &Node<'_>, document: &Document) -> Option<Text> {
+    if node.os != Os::Al2023 || !document.node_configs.is_empty() {
+        return None;
+    }
+    let is_drop_in = |path: &&Text| path.shape().starts_with(DROP_INS);
+    let mut found = None;
+    for part in &document.parts {
+        match (&part.script, &part.cloud_config) {
+            (Some(script), _) => {
+                for step in script.steps.iter().filter(|step| step.could_start_node()) {
+                    let written = step.outputs.iter().chain(step.arguments()).find(is_drop_in);
+                    let prints = PRINTERS.contains(&step.program());
+                    let feeds_pipe = prints && step.outputs.is_empty();
+                    let only_writes =
+                        written.is_some() && (prints || COPIERS.contains(&step.program()));
+                    if !feeds_pipe && !only_writes {
+                        return None;
+                    }
+                    found = found.or(written);
+                }
+            }
+            (_, Some(CloudConfig::Read(root)))
+                if root.get("runcmd").or(root.get("bootcmd")).is_none() =>
+            {
+                for file in root.get("write_files").map_or(&[][..], tree::Node::items) {
+                    // Any other file could be a unit or a script that starts the node.
+                    found = found.or(Some(file.text_at("path").filter(is_drop_in)?));
+                }
+            }
+            _ => return None,
+        }
+    }
+    found.cloned()
 }
 
 fn draft(group: &NodeGroup, boot: &Boot) -> Draft {

@@ -26,6 +26,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             let keys =
                 config.deviations().into_iter().filter_map(move |deviation| match deviation {
                     Deviation::UnknownKey { key, home } => {
+                        let last_name = home.as_deref().and_then(|home| home.rsplit('.').next());
+                        let differs_in_case = last_name.is_some_and(|name| {
+                            name != key.shape() && name.eq_ignore_ascii_case(key.shape())
+                        });
+                        let why = if differs_in_case { "; keys are case-sensitive" } else { "" };
                         let help = home.map_or_else(
                             || {
                                 "remove it; a setting of kubelet goes under `spec.kubelet.config`"
@@ -35,7 +40,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                         );
                         Some(ignored(
                             &key,
-                            format!("nodeadm has no key `{}` here, and ignores it", key.quote()),
+                            format!(
+                                "nodeadm has no key `{}` here, and ignores it{why}",
+                                key.quote()
+                            ),
                             help,
                         ))
                     }

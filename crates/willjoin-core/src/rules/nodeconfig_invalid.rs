@@ -19,7 +19,10 @@ string of valid TOML. A flag that holds `: ` must be in quotes.
 
 Nothing expands `$VAR` or `$(...)` in a NodeConfig. Karpenter takes any `userData` that is not
 MIME and parses as a YAML map, or is only comments, for a NodeConfig, so wrap cloud-config in MIME
-there."#,
+there. Karpenter's own part comes last, so its cluster details replace yours.
+
+nodeadm reads YAML with Go's parser, and only the first document of a part. It reads text that
+starts with `{` as JSON."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -61,7 +64,7 @@ fn fault(
         Err(error) if has_wide_hole || error.line.known().is_none() => return None,
         Err(error) => {
             return Some((
-                error.line.trim(),
+                error.place(),
                 format!("it is not valid YAML: {}", error.message),
                 "correct the YAML; indent with spaces, and keep commands in a part of their own"
                     .to_owned(),
@@ -109,20 +112,19 @@ fn fault(
         }
         _ => None,
     });
-    wrong_type.or_else(|| bad_value(root, version))
+    wrong_type.or_else(|| bad_value(config, version))
 }
 
-fn bad_value(root: &tree::Node, version: Option<KubernetesVersion>) -> Option<Fault> {
-    let field = |path: &str| root.text_at(path).filter(|text| !text.is_empty());
+/// Among the values that no later part replaces.
+fn bad_value(config: &NodeConfig, version: Option<KubernetesVersion>) -> Option<Fault> {
+    let field = |path: &str| config.get(path)?.text().filter(|text| !text.is_empty());
     let fault =
         |text: &Text, why: &str, help: &str| Some((text.clone(), why.to_owned(), help.to_owned()));
-    if let Some(unexpanded) = root
-        .get("spec.cluster")
-        .iter()
-        .flat_map(|cluster| cluster.entries())
-        .filter_map(|(_, value)| value.text())
-        .find(|text| text.shape().contains('$'))
-    {
+    let cluster = config.get("spec.cluster").map_or(&[][..], tree::Node::entries);
+    // The certificate is decoded with its own part, and so counts even if it is replaced.
+    let certificate = config.root()?.text_at("spec.cluster.certificateAuthority");
+    let mut values = cluster.iter().filter_map(|(_, value)| value.text()).chain(certificate);
+    if let Some(unexpanded) = values.find(|text| text.shape().contains('$')) {
         return fault(
             unexpanded,
             "a shell variable or command in it is never expanded",

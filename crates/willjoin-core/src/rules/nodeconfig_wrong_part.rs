@@ -23,7 +23,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let is_skipped = |part: &&Part| {
             node_config::looks_like_one(&part.body)
-                && (part.kind != PartKind::NodeConfig || part.is_nested)
+                && (part.is_nested
+                    || !matches!(part.kind, PartKind::NodeConfig | PartKind::Unknown))
         };
         let is_read_by_nodeadm = node.os == Os::Al2023
             && document.format == Format::Mime
@@ -42,6 +43,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             let draft = match node.is_on_its_own()
                 && node_config::merged(&document.node_configs, "spec.cluster.name").is_none()
                 && !node.runs_nodeadm()
+                && document.unknown_type().is_none()
             {
                 true => node.error(
                     Outcome::NeverJoins,

@@ -1,3 +1,5 @@
+use std::collections::HashMap;
+
 use willjoin_boot::cloud_init::{Part, PartKind};
 use willjoin_model::Text;
 
@@ -21,10 +23,10 @@ the first, unless the part has a merge rule such as
 const LIST_KEYS: [&str; 4] = ["runcmd", "write_files", "bootcmd", "packages"];
 
 /// The names that a part claims: its file name, or the lists that it sets.
-fn claims(part: &Part) -> Vec<Text> {
+fn claims(number: usize, part: &Part) -> Vec<Text> {
     match part.kind {
-        PartKind::Script => part.filename.iter().cloned().collect(),
-        PartKind::CloudConfig => {
+        PartKind::Script => vec![part.saved_as(number)],
+        PartKind::CloudConfig if part.is_acted_on() => {
             let keys = part.body.lines().filter_map(|line| Some(line.split_once(':')?.0));
             keys.filter(|key| LIST_KEYS.contains(&key.shape().trim_matches('"'))).collect()
         }
@@ -32,31 +34,37 @@ fn claims(part: &Part) -> Vec<Text> {
     }
 }
 
+fn has_merge_rule(part: &Part) -> bool {
+    let body = part.body.shape();
+    part.kind == PartKind::CloudConfig
+        && (part.has_merge_rule || body.contains("merge_how") || body.contains("merge_type"))
+}
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
-        document.parts.iter().enumerate().find_map(|(index, part)| {
-            let merges = part.kind == PartKind::CloudConfig
-                && (part.has_merge_rule
-                    || part.body.shape().contains("merge_how")
-                    || part.body.shape().contains("merge_type"));
-            let earlier: Vec<Text> = document.parts[..index].iter().flat_map(claims).collect();
-            let (name, first) = claims(part).into_iter().filter(|_| !merges).find_map(|name| {
-                Some((name.clone(), earlier.iter().find(|other| other.is_same_as(&name))?))
-            })?;
-            let help = if part.kind == PartKind::Script {
-                "give each part its own file name"
-            } else {
-                "join the two, or give this part a merge rule"
-            };
-            Some(
-                node.warning(
-                    Outcome::Ignored,
-                    &name,
-                    format!("this second `{}` replaces the one in an earlier part", name.quote()),
-                )
-                .related(first.span(), "this is lost")
-                .help(help),
-            )
-        })
+        // A name's shape tells secrets apart, and its shown form tells holes apart.
+        let mut earlier: HashMap<(String, String), Text> = HashMap::new();
+        let identity = |name: &Text| (name.shape().to_owned(), name.to_string());
+        for (number, part) in (1..).zip(&document.parts) {
+            let names = claims(number, part);
+            let clash = names.iter().find_map(|name| Some((name, earlier.get(&identity(name))?)));
+            if let Some((name, first)) = clash
+                && !has_merge_rule(part)
+            {
+                let help = if part.kind == PartKind::Script {
+                    "give each part its own file name"
+                } else {
+                    "join the two, or give this part a merge rule"
+                };
+                let message =
+                    format!("this second `{}` replaces the one in an earlier part", name.quote());
+                let draft = node.warning(Outcome::Ignored, name, message);
+                return Some(draft.related(first.span(), "this is lost").help(help));
+            }
+            for name in names {
+                earlier.entry(identity(&name)).or_insert(name);
+            }
+        }
+        None
     })
 }

@@ -88,6 +88,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             line.and_then(|line| line.span()).map(|span| span.first_line()),
             "the name is used here",
         );
-        differs.then(|| draft.assuming(assumption).help("refer to the cluster's own name"))
+        let is_last = document
+            .unknown_type()
+            .map(|_| "the part of unknown type gives no other name".to_owned());
+        differs.then(|| {
+            draft.assuming(assumption).assuming(is_last).help("refer to the cluster's own name")
+        })
     })
 }

@@ -37,8 +37,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let (group, os) = (node.group, node.group.os);
         let is_unreadable_toml = matches!(document.toml, Some(Err(_)));
-        let has_only_config =
-            !document.node_configs.is_empty() && !document.steps().any(Step::could_start_node);
+        let has_only_config = !document.node_configs.is_empty()
+            && !document.steps().any(Step::could_start_node)
+            && document.unknown_type().is_none();
         let given = match (os, document.format) {
             (Os::Bottlerocket | Os::Windows, Format::Mime) => {
                 "MIME for Amazon Linux, not TOML or PowerShell"

@@ -1,9 +1,10 @@
-//! Compares willjoin's readings of YAML and of user data with those of the real programs.
+//! Compares willjoin's readings of YAML, user data and kubelet's flags with those of the real programs.
 //!
 //! `WILLJOIN_ORACLE_INPUTS` sets how many seeded inputs each comparison makes.
 
 #![cfg(test)]
 
+mod cloud_init;
 mod go_yaml;
 mod kubelet;
 

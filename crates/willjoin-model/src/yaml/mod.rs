@@ -173,14 +173,24 @@ impl<'t> Events<'t> {
     }
 
     fn error(&self, error: &libyaml_safer::Error) -> Error {
-        // A quotation that goes wrong is shown where it opens, as its end may be anywhere.
-        let is_in_quotes = error.context().is_some_and(|context| context.contains("quoted scalar"));
-        let mark = if is_in_quotes { error.context_mark() } else { error.problem_mark() };
+        // A fault in a scalar is shown where the scalar starts, as its end may be anywhere.
+        let is_in_scalar = error.context().is_some_and(|context| {
+            context.ends_with("quoted scalar") || context.ends_with("plain scalar")
+        });
+        let mark = if is_in_scalar { error.context_mark() } else { error.problem_mark() };
         let at = match mark {
             Some(mark) => self.offset(mark),
             None => self.text.find(is_forbidden).unwrap_or_default(),
         };
-        Error::new(at, error.problem())
+        match error.problem() {
+            "found a tab character that violates indentation" => {
+                Error::new(at, "a line below this value is indented with a tab")
+            }
+            "found character that cannot start any token" if self.text[at..].starts_with('\t') => {
+                Error::new(at, "a tab stands where only spaces may")
+            }
+            problem => Error::new(at, problem),
+        }
     }
 }
 

@@ -80,6 +80,7 @@ impl Survey<'_, '_> {
             wrapper_site.unwrap_or_else(|| settings.declared.clone()),
             call.to_string(),
         ));
+        draft.group.service_cidr_input = cluster.ipv4_cidr.as_ref().and_then(|range| range.span());
         draft.group.bootstrap_switch = settings
             .site("enable_bootstrap_user_data")
             .filter(|_| user_data::bootstraps(settings).unwrap_or(false));
