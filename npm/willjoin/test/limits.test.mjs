@@ -191,7 +191,7 @@ module "eks" {
   ),
   "endless evaluation": { files: withUserData(loops), says: "steps" },
   // Terraform itself refuses it, so it is no limit of willjoin's.
-  "a huge range": { files: withUserData('join("", range(1e15))'), says: "1024", status: 0 },
+  "a huge range": { files: withUserData('join("", range(1e15))'), says: "1024", status: 1 },
   "file() outside the root": {
     files: {
       "repo/.git/HEAD": "",
