@@ -31,9 +31,8 @@ single quotes, or in a NodeConfig, is not expanded, and so is refused as well."#
     check: |context| during(Phase::Kubelet, check(context)),
 };
 
-/// The first versions that were seen to check keys and values themselves.
-const CHECKS_KEYS: KubernetesVersion = KubernetesVersion(25);
-const CHECKS_VALUES: KubernetesVersion = KubernetesVersion(29);
+/// The first kubelet that checks the syntax of keys and values itself.
+const CHECKS_SYNTAX: KubernetesVersion = KubernetesVersion(25);
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
@@ -64,16 +63,15 @@ fn refusal(node: &Node<'_>, key: &Text, value: &Text, is_replaced: bool) -> Opti
 
     // Where a hole holds the `=`, the key and the value cannot be told apart.
     let is_ambiguous = key.known().is_none() && value.shape().contains('=');
-    let (part, text, checked_from, syntax) =
-        if !is_valid_value(value.shape()) && !is_ambiguous && !is_replaced {
-            ("value", value, CHECKS_VALUES, "use at most 63 letters, digits, `-`, `_` and `.`")
-        } else if !is_valid_key(key.shape()) {
-            let syntax = "write `name` or `example.com/name`: the domain in lower case, and the \
+    let (part, text, syntax) = if !is_valid_value(value.shape()) && !is_ambiguous && !is_replaced {
+        ("value", value, "use at most 63 letters, digits, `-`, `_` and `.`")
+    } else if !is_valid_key(key.shape()) {
+        let syntax = "write `name` or `example.com/name`: the domain in lower case, and the \
                           name of at most 63 letters, digits, `-`, `_` and `.`";
-            ("key", key, CHECKS_KEYS, syntax)
-        } else {
-            return None;
-        };
+        ("key", key, syntax)
+    } else {
+        return None;
+    };
     let (note, help) = if text.shape().contains(['$', '`']) {
         (
             ", which is not expanded inside single quotes or in a NodeConfig",
@@ -84,8 +82,8 @@ fn refusal(node: &Node<'_>, key: &Text, value: &Text, is_replaced: bool) -> Opti
     };
     let draft = refuses(text, format!("{part} `{}`{note}", text.quote())).help(help);
     // Bottlerocket's own API checks the syntax, whatever its version.
-    if node.os == Os::Bottlerocket || node.group.kubernetes_version >= Some(checked_from) {
+    if node.os == Os::Bottlerocket || node.group.kubernetes_version >= Some(CHECKS_SYNTAX) {
         return Some(draft);
     }
-    Some(draft.assuming([format!("this kubelet checks {part}s as those from {checked_from} do")]))
+    Some(draft.assuming([format!("this kubelet checks {part}s as those from {CHECKS_SYNTAX} do")]))
 }
