@@ -35,6 +35,8 @@ pub struct Ledger {
     comments: BTreeMap<Span, Seen>,
     pub ignored: Vec<Ignored>,
     pub secrets: Vec<Span>,
+    /// Those of the secrets whose words are left out of fingerprints.
+    declared_secrets: Vec<Span>,
     pub errors: Vec<Remark>,
 }
 
@@ -49,7 +51,8 @@ impl Ledger {
         let mut drafts = ledger.run_rules(context, project, &ignores, config);
         doubt_defaults(&mut drafts, reader, reading);
         ledger.add(drafts, &project.path, config);
-        ledger.secrets = project.secrets.clone();
+        ledger.secrets = [&project.secrets[..], &project.implied_secrets].concat();
+        ledger.declared_secrets = project.secrets.clone();
         ledger
     }
 
@@ -72,6 +75,7 @@ impl Ledger {
         self.drafts.extend(other.drafts);
         self.ignored.extend(other.ignored);
         self.secrets.extend(other.secrets);
+        self.declared_secrets.extend(other.declared_secrets);
         self.errors.extend(other.errors);
         for (span, seen) in other.comments {
             let is_needed = seen.is_needed;
@@ -156,11 +160,13 @@ impl Ledger {
             draft.related.iter().map(|label| &label.span).chain([&draft.span])
         });
         let snippets = Snippets::new(shown, &self.secrets);
+        let to_hash =
+            Snippets::new(drafts.iter().map(|(draft, ..)| &draft.span), &self.declared_secrets);
         let secrets: SpanIndex<()> = self.secrets.iter().map(|secret| (secret, ())).collect();
         let (mut findings, mut counts) = (Vec::new(), BTreeMap::new());
         for (draft, project, config) in drafts {
             let mut finding = draft.finish(&project, &secrets);
-            let alike = identity(files, &finding, &snippets);
+            let alike = identity(files, &finding, &to_hash);
             let count: &mut usize = counts.entry(alike.clone()).or_default();
             *count += 1;
             finding.fingerprint = fingerprint(&[&alike, &count.to_string()]);

@@ -20,6 +20,9 @@ pub struct Project {
     pub errors: Vec<Remark>,
     /// Source text that holds a sensitive value, and so must not be shown.
     pub secrets: Vec<Span>,
+    /// Source text that is hidden as well, such as an overridden value or one that only its provider marks. Unlike
+    /// `secrets`, it counts in fingerprints, which stored baselines depend on.
+    pub implied_secrets: Vec<Span>,
     /// Only those in files that have a comment for willjoin.
     pub flows: Vec<Flow>,
     /// Rules name things as Terraform does. These are the project's own words for such phrases.
@@ -156,6 +159,8 @@ pub enum FaultKind {
     /// `${...}` or `%{...}` that is meant for a shell.
     ShellExpansion {
         written: Text,
+        /// Nothing shows that the shell has such a variable.
+        may_be_unset: bool,
     },
     /// A key in a node-group map that the module does not read.
     UnreadKey {

@@ -83,6 +83,17 @@ fn its_config_and_comments_give_the_same_fingerprints_and_groups() {
 }
 
 #[test]
+fn a_fingerprint_stays_when_its_words_come_to_be_hidden() {
+    let script =
+        "#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args --container-runtime=remote\n";
+    let parameter = format!("resource \"aws_ssm_parameter\" \"boot\" {{ value = {script:?} }}\n");
+    let main = parameter + &support::terraform::node_group("aws_ssm_parameter.boot.value");
+    let project = Project::new(&[("main.tf", &main)]);
+    assert!(!project.run(&["check"]).stdout.contains("container-runtime"));
+    project.run(&["check", "--format=json"]).expect(1, "c2c0b417a063e87b5e9df0118eb0dae4");
+}
+
+#[test]
 fn every_field_of_its_json_is_still_there() {
     let project = users_repository();
     for (name, arguments) in [

@@ -54,7 +54,7 @@ pub struct Edit {
 /// Why a fix is unsafe. Each follows the word "this".
 mod caution {
     pub const REPLACES_NODES: &str = "may replace the nodes";
-    pub const GUESSES: &str = "guesses the name that was meant";
+    pub const GUESSES: &str = "guesses what a name was meant to be";
     pub const UNCOVERS: &str = "leads to another finding";
     pub const IS_SHARED: &str = "edits text that other code or another environment may read";
 }

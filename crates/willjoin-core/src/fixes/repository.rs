@@ -2,13 +2,16 @@
 //!
 //! They are searched as text, so a comment counts too. That errs towards calling a fix unsafe.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use willjoin_model::{EntryKind, Files, SourceFile, Span, path, read_source};
 use willjoin_terraform::is_configuration_file;
 
 /// In a larger repository nothing is shown to be unshared.
 const MOST_ENTRIES: usize = 100_000;
+const MOST_CODE_BYTES: usize = 64 << 20;
 /// Of the files that can name a module or a script.
 const CODE: [&str; 14] = [
     "tf", "tofu", "tfvars", "hcl", "ts", "mts", "cts", "js", "mjs", "cjs", "py", "go", "yaml",
@@ -23,8 +26,14 @@ pub struct Repository<'a> {
     paths: Vec<String>,
     /// The folders of Terraform files.
     modules: BTreeSet<String>,
-    /// Each `source` of a module or of a Terragrunt unit, with the folder that it is written in.
-    sources: Vec<(String, String)>,
+    /// The folder of each call of a module or Terragrunt unit, by the real path of its `source`.
+    callers: BTreeMap<String, Vec<String>>,
+    /// Each source that is a git address or has a function in it, with the folder of its call.
+    indirect_sources: Vec<(String, String)>,
+    /// The files that a link also leads to, by their real paths.
+    linked: OnceCell<BTreeSet<String>>,
+    /// `None` if there is too much of it.
+    code: OnceCell<Option<Vec<Arc<SourceFile>>>>,
 }
 
 impl<'a> Repository<'a> {
@@ -35,7 +44,10 @@ impl<'a> Repository<'a> {
             top: top.to_owned(),
             paths: Vec::new(),
             modules: BTreeSet::new(),
-            sources: Vec::new(),
+            callers: BTreeMap::new(),
+            indirect_sources: Vec::new(),
+            linked: OnceCell::new(),
+            code: OnceCell::new(),
         };
         let mut pending = vec![path::relative(top, &files.real_path("."))];
         let mut entries = 0;
@@ -68,8 +80,15 @@ impl<'a> Repository<'a> {
             self.modules.insert(folder.to_owned());
         }
         if is_terraform || file.ends_with(".hcl") {
-            let text = self.text(&file);
-            self.sources.extend(sources_in(&text).map(|it| (folder.to_owned(), it.to_owned())));
+            for source in sources_in(&self.text(&file)) {
+                let source = path::clean(source.split('?').next().unwrap_or_default());
+                if source.contains([':', '$']) {
+                    self.indirect_sources.push((source, folder.to_owned()));
+                } else {
+                    let real = self.files.real_path(&path::join(folder, &source));
+                    self.callers.entry(real).or_default().push(folder.to_owned());
+                }
+            }
         }
         self.paths.push(file);
     }
@@ -81,27 +100,44 @@ impl<'a> Repository<'a> {
     /// Whether it holds the file, and under no second name that a link gives it.
     pub fn holds_once(&self, file: &str) -> bool {
         let real = self.files.real_path(file);
-        let ending = extension(file);
-        let alike = self.paths.iter().filter(|other| extension(other) == ending);
-        path::is_within(&real, &self.top)
-            && alike.filter(|other| self.files.real_path(other) == real).count() <= 1
+        let linked = self.linked.get_or_init(|| {
+            let mut seen = BTreeSet::new();
+            let real_paths = self.paths.iter().map(|path| self.files.real_path(path));
+            real_paths.filter(|real| !seen.insert(real.clone())).collect()
+        });
+        path::is_within(&real, &self.top) && !linked.contains(&real)
     }
 
     /// The folder of each call that may be one of the module in `folder`.
     pub fn callers_of(&self, folder: &str) -> Vec<&str> {
         let real = self.files.real_path(folder);
+        // A git address or a Terragrunt function may lead back into this repository.
         let from_top = format!("/{}", path::relative(&real, &self.top));
-        let calls = |(caller, source): &&(String, String)| {
-            let source = path::clean(source.split('?').next().unwrap_or_default());
-            // A git address or a Terragrunt function may lead back into this repository.
-            let is_indirect = source.contains([':', '$']);
-            if is_indirect {
-                source.ends_with(&from_top)
-            } else {
-                self.files.real_path(&path::join(caller, &source)) == real
+        let indirect =
+            self.indirect_sources.iter().filter(|(source, _)| source.ends_with(&from_top));
+        let direct = self.callers.get(&real).into_iter().flatten();
+        direct.chain(indirect.map(|(_, caller)| caller)).map(String::as_str).collect()
+    }
+
+    fn code(&self) -> Option<&[Arc<SourceFile>]> {
+        let read = || {
+            let mut code = Vec::new();
+            let mut bytes = 0;
+            for file in self
+                .paths
+                .iter()
+                .filter(|it| CODE.contains(&extension(it.trim_end_matches(".json"))))
+            {
+                let text = self.text(file);
+                bytes += text.len();
+                if bytes > MOST_CODE_BYTES {
+                    return None;
+                }
+                code.push(SourceFile::new(file, text, false));
             }
+            Some(code)
         };
-        self.sources.iter().filter(calls).map(|(caller, _)| caller.as_str()).collect()
+        self.code.get_or_init(read).as_deref()
     }
 
     /// The files that may belong to the project in `folder`: those in no folder of Terraform files but that one.
@@ -119,17 +155,15 @@ impl<'a> Repository<'a> {
     }
 
     /// Each place in code that has the file's name, or a pattern that ends as the name does.
-    pub fn mentions_of(&self, file: &str) -> Vec<Span> {
+    pub fn mentions_of(&self, file: &str) -> Option<Vec<Span>> {
         let ending = extension(file);
         let spellings =
             [path::file_name(file).to_owned(), format!("}}.{ending}\""), format!("*.{ending}\"")];
-        let is_code = |it: &&String| CODE.contains(&extension(it.trim_end_matches(".json")));
         let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
         let mut found = Vec::new();
-        for other in self.paths.iter().filter(is_code) {
-            let source = SourceFile::new(other, self.text(other), false);
+        for source in self.code()? {
             for (at, name) in spellings.iter().flat_map(|it| source.text.match_indices(it)) {
-                let span = Span::new(&source, at..at + name.len());
+                let span = Span::new(source, at..at + name.len());
                 let is_longer =
                     span.lead().ends_with(is_in_name) || span.rest().starts_with(is_in_name);
                 let is_comment =
@@ -139,7 +173,7 @@ impl<'a> Repository<'a> {
                 }
             }
         }
-        found
+        Some(found)
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use willjoin_model::{Files, Remedy, Span, limits, path};
+use willjoin_model::{Files, NodeGroup, Remedy, Span, limits, path};
 use willjoin_pulumi::Outline;
 use willjoin_terraform::{Readers, is_configuration_file};
 
 use super::repository::Repository;
 use super::state::ProjectState;
 use crate::discovery::Input;
+use crate::report::Finding;
 use crate::{Options, repository};
 
 /// Each answer is worked out once, since a project's fixes tend to ask the same.
@@ -48,30 +49,50 @@ impl<'a> Sharing<'a> {
     }
 
     /// Whether it can be shown that nothing but the faulty resource of this project reads what the remedy edits.
-    pub fn is_read_only_by(&mut self, project: &ProjectState, remedy: &Remedy) -> bool {
+    pub fn is_read_only_by(
+        &mut self,
+        project: &ProjectState,
+        finding: &Finding,
+        remedy: &Remedy,
+    ) -> bool {
+        let mut groups =
+            finding.node_groups.iter().filter_map(|address| project.groups.get(address));
+        let is_merged = groups.any(NodeGroup::is_merged);
         remedy.edits.iter().all(|edit| match self.use_of(project, &edit.span) {
             Use::Shared => false,
             // An order of creation is no value: nothing reads it, and it is the same in every environment.
             _ if remedy.leaves_nodes_alone => true,
             _ if self.may_differ_elsewhere(project, &edit.span) => false,
-            Use::NamedAt(name) => self.readers.has_one_reader(&name, &project.path),
-            Use::Code => self.has_one_reader(project, &edit.span, !edit.text.is_empty()),
+            Use::NamedAt(name) => self.has_one_reader(project, &name, is_merged),
+            Use::Code => {
+                self.has_one_reader(project, &edit.span, is_merged)
+                    && (edit.text.is_empty() || !self.wraps_varying_value(project, &edit.span))
+            }
         })
     }
 
-    fn has_one_reader(&mut self, project: &ProjectState, place: &Span, inserts: bool) -> bool {
+    fn has_one_reader(&mut self, project: &ProjectState, place: &Span, is_merged: bool) -> bool {
         match project.input {
-            Input::Terraform { .. } => {
-                self.readers.has_one_reader(place, &project.path)
-                    && !(inserts && self.readers.wraps_varying_value(place))
-            }
-            Input::Pulumi { .. } => {
-                let entry = self.programs.entry(place.file().path.clone());
-                let program = entry.or_insert_with(|| Outline::of(place.file()));
-                program.has_one_reader(place) && !(inserts && program.wraps_varying_value(place))
-            }
+            // With another value the group would have an image of its own, which may need the text as it is.
+            Input::Terraform { .. } => self
+                .readers
+                .sole_reader(place, &project.path)
+                .is_some_and(|reader| !(is_merged && reader.may_name_image)),
+            Input::Pulumi { .. } => self.program(place).has_one_reader(place),
             Input::Found(_) | Input::Named(_) => true,
         }
+    }
+
+    fn wraps_varying_value(&mut self, project: &ProjectState, place: &Span) -> bool {
+        match project.input {
+            Input::Terraform { .. } => self.readers.wraps_varying_value(place),
+            Input::Pulumi { .. } => self.program(place).wraps_varying_value(place),
+            Input::Found(_) | Input::Named(_) => false,
+        }
+    }
+
+    fn program(&mut self, place: &Span) -> &Outline {
+        self.programs.entry(place.file().path.clone()).or_insert_with(|| Outline::of(place.file()))
     }
 
     /// The git repository. With none, the working directory, or the project's folder if that lies outside it.
@@ -156,13 +177,13 @@ fn sole_use(
     }
     let is_code = match project.input {
         Input::Pulumi { .. } => place.is_in_javascript() && is_in_project,
-        Input::Found(_) | Input::Named(_) => repository.mentions_of(file).is_empty(),
+        Input::Found(_) | Input::Named(_) => repository.mentions_of(file)?.is_empty(),
         Input::Terraform { .. } if is_variables_file(file) => is_in_project,
         Input::Terraform { .. } if is_configuration_file(path::file_name(file)) => {
             is_called_once(files, repository, &path::parent(file), &root)
         }
         Input::Terraform { .. } => {
-            let [name] = &repository.mentions_of(file)[..] else { return None };
+            let [name] = &repository.mentions_of(file)?[..] else { return None };
             let is_sole = (name.is_in_hcl() || is_variables_file(&name.file().path))
                 && sole_use(files, repository, project, name).is_some();
             return is_sole.then(|| Use::NamedAt(name.clone()));

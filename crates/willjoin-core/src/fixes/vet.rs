@@ -56,7 +56,7 @@ fn offers(files: &dyn Files, examination: &Examination<'_>) -> BTreeMap<usize, F
             if effect == Effect::Uncovers {
                 fix.mark_unsafe(caution::UNCOVERS);
             }
-            if fix.safe && !sharing.is_read_only_by(project, &fix.remedy) {
+            if fix.safe && !sharing.is_read_only_by(project, finding, &fix.remedy) {
                 fix.mark_unsafe(caution::IS_SHARED);
             }
             offered.insert(*index, fix);

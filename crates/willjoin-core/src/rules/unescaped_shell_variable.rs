@@ -30,7 +30,7 @@ echo "$${HOSTNAME:-none}"; curl -w '%%{http_code}' "$URL" # the shell's and curl
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
-        let FaultKind::ShellExpansion { written } = &fault.kind else { return None };
+        let FaultKind::ShellExpansion { written, may_be_unset } = &fault.kind else { return None };
         let (marker, meaning) = if written.shape().starts_with('%') {
             ('%', "a template directive")
         } else {
@@ -40,13 +40,16 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .span()
             .filter(|span| span.source().starts_with(marker))
             .map(|span| Edit::before(&span, marker));
-        let remedy = escape.map(|edit| Remedy::new(format!("double the `{marker}`"), [edit]));
+        let remedy = escape.map(|edit| Remedy {
+            is_guess: *may_be_unset,
+            ..Remedy::new(format!("double the `{marker}`"), [edit])
+        });
         let written = written.quote();
         let message = format!("Terraform takes `{written}` for {meaning}, so the plan fails");
-        Some(
-            Draft::rejection(fault, message)
-                .remedy(remedy)
-                .help(format!("escape it as `{marker}{written}`, so that the shell gets it")),
-        )
+        let mut help = format!("escape it as `{marker}{written}`, so that the shell gets it");
+        if *may_be_unset {
+            help += "; but the script does not set it, so if Terraform should fill it in, give it the value";
+        }
+        Some(Draft::rejection(fault, message).remedy(remedy).help(help))
     })
 }

@@ -30,7 +30,13 @@ enum Onward {
     /// To these references, each with the keys that lead from its value to the edited text.
     References(Vec<(Span, Vec<Key>)>),
     /// To a resource or a module from elsewhere, and no further.
-    Nowhere,
+    To(SoleReader),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct SoleReader {
+    /// It is a launch template with an `image_id`, whatever the value of that is.
+    pub may_name_image: bool,
 }
 
 impl<'a> Readers<'a> {
@@ -69,22 +75,21 @@ impl<'a> Readers<'a> {
         self.outline(folder).is_none_or(|it| it.references_to(&workspace).next().is_some())
     }
 
-    /// Whether one chain of references, with no fork, leads from `place` to the resource that uses it.
-    pub fn has_one_reader(&mut self, place: &Span, root: &str) -> bool {
+    /// The resource that uses `place`, if one chain of references with no fork leads to it.
+    pub fn sole_reader(&mut self, place: &Span, root: &str) -> Option<SoleReader> {
         let mut place = place.clone();
         let mut inner_keys = Vec::new();
         for _ in 0..limits::NESTING {
-            match self.onward(&place, inner_keys, root) {
-                Some(Onward::Nowhere) => return true,
-                Some(Onward::References(mut readers)) => match readers.pop() {
-                    None => return true,
+            match self.onward(&place, inner_keys, root)? {
+                Onward::To(reader) => return Some(reader),
+                Onward::References(mut readers) => match readers.pop() {
+                    None => return Some(SoleReader::default()),
                     Some(only) if readers.is_empty() => (place, inner_keys) = only,
-                    Some(_) => return false,
+                    Some(_) => return None,
                 },
-                None => return false,
             }
         }
-        false
+        None
     }
 
     /// `None` if the value goes where it cannot be followed.
@@ -115,12 +120,13 @@ impl<'a> Readers<'a> {
             ("module", _) => {
                 let caller = path::parent(&place.file().path);
                 let Some(folder) = local_source(&caller, top.body.literal("source")?) else {
-                    return Some(Onward::Nowhere);
+                    return Some(Onward::To(SoleReader::default()));
                 };
                 Some(readers_of(&*self.outline(&folder)?, &["var", name], &route, |_| true))
             }
             ("resource", [kind, label]) if !is_read_back(&outline, &binding, kind, label) => {
-                Some(Onward::Nowhere)
+                let may_name_image = top.body.attribute("image_id").is_some();
+                Some(Onward::To(SoleReader { may_name_image }))
             }
             _ => None,
         }

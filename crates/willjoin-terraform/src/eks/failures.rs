@@ -222,10 +222,9 @@ fn undefined_faults(
 }
 
 pub fn shell_expansion(written: &Text, fallback: &Span) -> Fault {
-    Fault::new(
-        FaultKind::ShellExpansion { written: written.clone() },
-        written.span().unwrap_or_else(|| fallback.clone()),
-    )
+    let span = written.span().unwrap_or_else(|| fallback.clone());
+    let may_be_unset = may_be_unset(&span);
+    Fault::new(FaultKind::ShellExpansion { written: written.clone(), may_be_unset }, span)
 }
 
 /// The whole `${name}`, if it is more likely the shell's variable than one that Terraform should fill.
@@ -235,24 +234,39 @@ fn shell_variable(name: &str, span: &Span, undefined: &Undefined) -> Option<Text
     let written = source
         .get(whole.clone())
         .filter(|written| written.starts_with("${") && written.ends_with('}'))?;
-    let is_set_by_script = [
-        format!("{name}="),
-        format!("for {name} in"),
-        format!("read {name}"),
-        format!("read -r {name}"),
-    ]
-    .iter()
-    .any(|form| {
-        source.match_indices(form).any(|(at, _)| is_shell_assignment(source, at, form, written))
-    });
     let is_capitals = |name: &str| !name.contains(|c: char| c.is_lowercase());
     let is_shells = match &undefined.given {
         None => true,
         Some(given) => {
-            is_set_by_script || (is_capitals(name) && !given.iter().any(|other| is_capitals(other)))
+            is_set_in(source, name)
+                || (is_capitals(name) && !given.iter().any(|other| is_capitals(other)))
         }
     };
     is_shells.then(|| Text::written(written, Some(Span::new(span.file(), whole))))
+}
+
+fn is_set_in(source: &str, name: &str) -> bool {
+    let forms = [
+        format!("{name}="),
+        format!("for {name} in"),
+        format!("read {name}"),
+        format!("read -r {name}"),
+    ];
+    let written = format!("${{{name}}}");
+    forms.iter().any(|form| {
+        source.match_indices(form).any(|(at, _)| is_shell_assignment(source, at, form, &written))
+    })
+}
+
+/// Whether this is a plain `${name}` that the shell may have no value for. Its author may have meant Terraform's.
+fn may_be_unset(span: &Span) -> bool {
+    const SET_BY_SHELL: [&str; 9] =
+        ["HOME", "HOSTNAME", "LINENO", "PATH", "PWD", "RANDOM", "SECONDS", "UID", "USER"];
+    let Some(name) = span.source().strip_prefix("${").and_then(|it| it.strip_suffix('}')) else {
+        return false;
+    };
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    is_plain && !SET_BY_SHELL.contains(&name) && !is_set_in(&span.file().text, name)
 }
 
 /// `NAME=${NAME}` hands a template variable to the script, and so does not count.

@@ -233,7 +233,8 @@ impl Survey<'_, '_> {
         }
         let Self { mut project, evaluator, .. } = self;
         project.errors.extend(evaluator.errors);
-        project.secrets.extend(evaluator.secrets);
+        project.secrets.extend(evaluator.declared_secrets);
+        project.implied_secrets.extend(evaluator.secrets);
         project.flows = evaluator.flows;
         project
     }

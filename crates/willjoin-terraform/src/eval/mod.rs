@@ -127,6 +127,8 @@ pub struct Evaluator<'l, 'f> {
     in_sensitive_template: bool,
     /// Where sensitive values are written.
     pub secrets: BTreeSet<Span>,
+    /// Those of them that were evaluated under a mark of the configuration's own.
+    pub declared_secrets: BTreeSet<Span>,
     pub flows: Vec<Flow>,
     /// The path of each file that a function has asked for, with the call.
     pub files_read: Vec<(String, Span)>,
@@ -154,6 +156,7 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             doubts: 0,
             in_sensitive_template: false,
             secrets: BTreeSet::new(),
+            declared_secrets: BTreeSet::new(),
             flows: Vec::new(),
             files_read: Vec::new(),
             errors: Vec::new(),

@@ -7,19 +7,18 @@ use crate::syntax::references::literal_spans;
 use crate::value::{Entries, Kind, Value};
 
 impl Evaluator<'_, '_> {
+    /// For a value that the configuration itself marks as sensitive.
     pub(super) fn conceal(&mut self, value: &Value) {
-        if let Some(text) = value.as_text() {
-            self.conceal_text(text, Pieces::All);
-        } else if let Some(site) = value.site.as_ref().filter(|_| value.is_known()) {
-            self.conceal_span(&site.value);
+        for span in places_of(value) {
+            self.conceal_span(&span);
+            self.declared_secrets.insert(span);
         }
-        value.children().for_each(|child| self.conceal(child));
     }
 
-    pub(super) fn conceal_text(&mut self, text: &Text, which: Pieces) {
+    /// Conceals only the pieces that are marked.
+    pub(super) fn conceal_text(&mut self, text: &Text) {
         text.visit_pieces(&mut |piece| {
-            let is_secret = piece.is_known() && (which == Pieces::All || piece.sensitive);
-            if let (true, Some(origin)) = (is_secret, piece.origin) {
+            if let (true, Some(origin)) = (piece.is_known() && piece.sensitive, piece.origin) {
                 self.conceal_span(origin);
             }
         });
@@ -47,7 +46,7 @@ impl Evaluator<'_, '_> {
             return value;
         }
         if sensitive_attributes::contains(path) {
-            self.conceal(&value);
+            places_of(&value).iter().for_each(|span| self.conceal_span(span));
             return value.sensitive_if(true);
         }
         if !sensitive_attributes::any_below(path) {
@@ -68,9 +67,18 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// Which pieces of a text are secret.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Pieces {
-    All,
-    Marked,
+/// Where the known parts of a value are written.
+fn places_of(value: &Value) -> Vec<Span> {
+    let mut places = Vec::new();
+    if let Some(text) = value.as_text() {
+        text.visit_pieces(&mut |piece| {
+            if piece.is_known() {
+                places.extend(piece.origin.cloned());
+            }
+        });
+    } else if value.is_known() {
+        places.extend(value.site.as_ref().map(|site| site.value.clone()));
+    }
+    places.extend(value.children().flat_map(places_of));
+    places
 }

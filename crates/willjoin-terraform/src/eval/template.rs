@@ -2,7 +2,6 @@
 
 use willjoin_model::{Span, Text, TextBuilder, limits};
 
-use super::secrets::Pieces;
 use super::{Evaluator, Scope};
 use crate::error::{Error, ErrorKind, Result, Undefined};
 use crate::syntax::references::references;
@@ -83,7 +82,7 @@ impl Evaluator<'_, '_> {
         if !text.is_sensitive() {
             return self.parse_and_render(&text, &fallback, template, variables);
         }
-        self.conceal_text(&text, Pieces::Marked);
+        self.conceal_text(&text);
         let outer = std::mem::replace(&mut self.in_sensitive_template, true);
         let rendered = self.parse_and_render(&text, &fallback, template, variables);
         self.in_sensitive_template = outer;

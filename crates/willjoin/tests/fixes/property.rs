@@ -12,8 +12,7 @@ use crate::support::Project;
 
 const CASES: usize = 60;
 const SCRIPT: &str = r##""#!/bin/bash\n/etc/eks/bootstrap.sh demo\n""##;
-const TEMPLATE: &str =
-    "#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args --node-labels=a=${TEAM}\n";
+const TEMPLATE: &str = "#!/bin/bash\nTEAM=b\n/etc/eks/bootstrap.sh demo --kubelet-extra-args --node-labels=a=${TEAM}\n";
 const MIME: &str = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"B\"\n\n--B\n\
                     Content-Type: text/x-shellscript\n\n#!/bin/bash\ndate\n--B--\n";
 

@@ -86,7 +86,7 @@ impl Machine<'_> {
         let mut resource =
             Resource::new(kind, self.text(name).quote(), site.clone(), self.freeze(inputs));
         resource.options = self.freeze(options);
-        self.outcome.project.secrets.extend(written_secrets(kind, &resource.inputs));
+        self.outcome.project.implied_secrets.extend(written_secrets(kind, &resource.inputs));
         let given = resource.inputs.get("name");
         resource.identifiers.extend(given.text().filter(|_| given.is_on()));
         let parent = resource.options.entry("parent");
