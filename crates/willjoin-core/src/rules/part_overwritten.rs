@@ -1,20 +1,23 @@
 use std::collections::HashMap;
 
+use willjoin_boot::cloud_config::CloudConfig;
 use willjoin_boot::cloud_init::{Part, PartKind};
 use willjoin_model::Text;
 
 use super::{Context, Rule, Stage};
 use crate::finding::Draft;
+use crate::node::Node;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
     id: "part-overwritten",
     severity: Severity::Warning,
-    summary: "One MIME part replaces another",
+    summary: "One MIME part, or one list of a cloud-config, replaces another",
     explanation: r#"cloud-init saves each script under its `filename`, so of two with the same name only the last
 runs. It merges cloud-config parts by replacing keys, so a second `runcmd` or `write_files` drops
 the first, unless the part has a merge rule such as
-`merge_type = "list(append)+dict(recurse_array)+str()"`."#,
+`merge_type = "list(append)+dict(recurse_array)+str()"`. Within one cloud-config, a repeated key
+always drops the first."#,
     symptoms: &[],
     stage: Stage::Content,
     check,
@@ -38,6 +41,19 @@ fn has_merge_rule(part: &Part) -> bool {
     let body = part.body.shape();
     part.kind == PartKind::CloudConfig
         && (part.has_merge_rule || body.contains("merge_how") || body.contains("merge_type"))
+}
+
+/// Within one cloud-config, a repeated key replaces the first whatever the merge rule.
+fn repeated_key(node: &Node<'_>, part: &Part) -> Option<Draft> {
+    let Some(CloudConfig::Read(root)) = &part.cloud_config else { return None };
+    LIST_KEYS.iter().find_map(|name| {
+        let mut entries = root.entries().iter().filter(|(key, _)| key.shape() == *name);
+        let (first, _) = entries.find(|(_, value)| !value.items().is_empty())?;
+        let (second, _) = entries.next()?;
+        let message = format!("this second `{name}` replaces the first one whole");
+        let draft = node.warning(Outcome::Ignored, second, message);
+        Some(draft.related(first.span(), "this is lost").help("join the two"))
+    })
 }
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
@@ -65,6 +81,6 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 earlier.entry(identity(&name)).or_insert(name);
             }
         }
-        None
+        document.parts.iter().find_map(|part| repeated_key(node, part))
     })
 }

@@ -112,13 +112,17 @@ fn unsavable(node: &Node<'_>, part: &Part) -> Option<Draft> {
 pub fn stray_bootstrap(node: &Node<'_>, document: &Document) -> Option<Draft> {
     let line = bootstrap_line(&document.text)?;
     let is_in_a_part = document.parts.iter().any(|part| bootstrap_line(&part.body).is_some());
-    let could_start = document.parts.iter().any(Part::could_start_node);
-    if is_in_a_part || could_start || !node.needs_bootstrap_call() {
+    if is_in_a_part || !node.needs_bootstrap_call() {
         return None;
     }
-    let message = "the node never joins: cloud-init finds this line in no part of the MIME";
-    let draft = node.error(Outcome::NeverJoins, &line, message).assuming(node.os_assumption());
-    Some(draft.help(
-        "put it below a line with the declared boundary, the part's headers and a blank line",
-    ))
+    let what = "cloud-init finds this line in no part of the MIME";
+    let draft = if document.parts.iter().any(Part::could_start_node) {
+        node.warning(Outcome::Ignored, &line, what)
+    } else {
+        let message = format!("the node never joins: {what}");
+        node.error(Outcome::NeverJoins, &line, message).assuming(node.os_assumption())
+    };
+    let help =
+        "put it below a line with the declared boundary, the part's headers and a blank line";
+    Some(draft.help(help))
 }
