@@ -86,6 +86,8 @@ pub struct Events<'t> {
     open: Vec<bool>,
     /// Where the last event ended.
     read: usize,
+    /// The last quoted text that has a line end in it.
+    long_quote: Option<Range<usize>>,
     is_done: bool,
 }
 
@@ -96,7 +98,16 @@ impl<'t> Events<'t> {
         // Left to guess, the parser takes the first byte of a hole for a broken byte order mark.
         parser.set_encoding(libyaml_safer::Encoding::Utf8);
         parser.set_input(BufReader::with_capacity(READ_AHEAD_BYTES, Cursor::new(source)));
-        Self { text, dialect, masked, parser, open: Vec::new(), read: 0, is_done: false }
+        Self {
+            text,
+            dialect,
+            masked,
+            parser,
+            open: Vec::new(),
+            read: 0,
+            long_quote: None,
+            is_done: false,
+        }
     }
 
     fn advance(&mut self) -> Result<Option<Event>, Error> {
@@ -163,6 +174,11 @@ impl<'t> Events<'t> {
             }
             Kind::Open { is_flow, .. } => self.open.push(is_flow),
             Kind::Close => drop(self.open.pop()),
+            Kind::Scalar { style: Style::SingleQuoted | Style::DoubleQuoted, .. }
+                if self.text[event.written.clone()].contains('\n') =>
+            {
+                self.long_quote = Some(event.written.clone());
+            }
             _ => {}
         }
         Ok(())
@@ -182,6 +198,12 @@ impl<'t> Events<'t> {
             Some(mark) => self.offset(mark),
             None => self.text.find(is_forbidden).unwrap_or_default(),
         };
+        // A quote that is not closed runs on to the next one, and the parser stumbles only there.
+        if let Some(quote) = &self.long_quote
+            && self.text.get(quote.end..at).is_some_and(|between| !between.contains('\n'))
+        {
+            return Error::new(quote.start, "a quote is not closed on its line");
+        }
         match error.problem() {
             "found a tab character that violates indentation" => {
                 Error::new(at, "a line below this value is indented with a tab")
