@@ -113,6 +113,11 @@ impl Span {
         self.is_in(&["tf", "tofu"])
     }
 
+    /// Whether it is in HCL's own syntax, with its comments and heredocs.
+    pub fn is_in_hcl_syntax(&self) -> bool {
+        self.is_in_hcl() || self.is_in(&["tfvars"])
+    }
+
     pub fn is_in_javascript(&self) -> bool {
         self.is_in(&["ts", "mts", "cts", "js", "mjs", "cjs"])
     }

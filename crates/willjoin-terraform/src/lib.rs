@@ -13,7 +13,7 @@ mod root;
 mod syntax;
 mod value;
 
-pub use config::variables::VariableArgument;
+pub use config::variables::{VariableArgument, is_variables_file};
 pub use config::{Cache, Loader, is_configuration_file};
 pub use editing::{Layout, Readers, extents};
 pub use plan::Plan;

@@ -216,6 +216,33 @@ test("npx willjoin run gates, hands over and writes as the native command does",
   assert.equal(fs.readFileSync(path.join(cwd, "out.sarif"), "utf8"), stdout);
 });
 
+test("npx willjoin leaves a pipe to the command, and reads its own once", async () => {
+  const cwd = folderWith({
+    "main.tf": `variable "script" {}
+      resource "aws_launch_template" "nodes" {
+        image_id  = "ami-0123456789abcdef0"
+        user_data = base64encode(var.script)
+      }
+      resource "aws_eks_node_group" "nodes" {
+        launch_template { id = aws_launch_template.nodes.id }
+      }`,
+    values: 'script = "#!/bin/bash\\necho from the pipe\\n"\n',
+    terraform: '#!/bin/sh\ncat "${2#-var-file=}"',
+  });
+  fs.chmodSync(path.join(cwd, "terraform"), 0o755);
+  const lines = [
+    '"$0" run -- ./terraform apply -var-file=<(cat values)',
+    '"$0" run -- ./terraform apply -var-file=/dev/fd/11 11< <(cat values)',
+    '"$0" render --var-file <(cat values)',
+  ];
+  for (const line of lines) {
+    for (const program of [project.command, native]) {
+      const stdout = await succeed("bash", ["-c", line, program], { cwd });
+      assert.match(stdout, /echo from the pipe/, `${program}: ${line}`);
+    }
+  }
+});
+
 test("npx willjoin fixes as the native command does, and keeps the mode", async () => {
   const [, failing] = fixtures().find(([name]) => name === "hardening");
   const fixedBy = async (program) => {

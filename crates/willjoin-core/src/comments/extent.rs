@@ -16,7 +16,7 @@ pub struct Constructs<'f> {
 impl<'f> Constructs<'f> {
     pub fn of(file: &'f Arc<SourceFile>) -> Self {
         let start = Span::new(file, 0..0);
-        let mut ranges = if start.is_in_hcl() || start.is_in(&["tfvars"]) {
+        let mut ranges = if start.is_in_hcl_syntax() {
             willjoin_terraform::extents(file)
         } else if start.is_in_javascript() {
             willjoin_pulumi::Outline::of(file).extents()

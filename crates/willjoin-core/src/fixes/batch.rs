@@ -63,7 +63,7 @@ impl<'r> Candidate<'r> {
     ) {
         let place = &edits[0].span;
         let real = files.real_path(&place.file().path);
-        if place.is_in_hcl() || place.is_in(&["tfvars"]) {
+        if place.is_in_hcl_syntax() {
             let layout = layouts.entry(real.clone()).or_insert_with(|| Layout::of(place.file()));
             if let Some((tidy, lines)) = layout.tidy(edits) {
                 self.edits.extend(tidy);

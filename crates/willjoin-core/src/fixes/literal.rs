@@ -54,7 +54,8 @@ impl Spelling {
     fn at(start: &Span) -> Option<Self> {
         let lead = start.lead();
         let is_code = start.is_in_javascript()
-            || start.is_in(&["tf", "tofu", "tfvars", "json", "yaml", "yml"]);
+            || start.is_in_hcl_syntax()
+            || start.is_in(&["json", "yaml", "yml"]);
         let follows_quote =
             lead.ends_with('"') || (start.is_in_javascript() && lead.ends_with(['\'', '`']));
         match lead.trim() {
@@ -127,6 +128,6 @@ fn dedent(start: &Span, width: usize) -> Option<Edit> {
         .filter(|line| !line.trim().is_empty())
         .map(|line| line.len() - line.trim_start().len());
     let opener = Span::new(start.file(), before.len()..before.len() + 2);
-    let is_hcl = start.is_in(&["tf", "tofu", "tfvars"]);
-    (is_hcl && is_marker && margins.min() == Some(width)).then(|| Edit::after(&opener, "-"))
+    (start.is_in_hcl_syntax() && is_marker && margins.min() == Some(width))
+        .then(|| Edit::after(&opener, "-"))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use willjoin_model::{Files, NodeGroup, Remedy, Span, limits, path};
 use willjoin_pulumi::Outline;
-use willjoin_terraform::{Readers, is_configuration_file};
+use willjoin_terraform::{Readers, is_configuration_file, is_variables_file};
 
 use super::repository::Repository;
 use super::state::ProjectState;
@@ -156,10 +156,6 @@ impl<'a> Sharing<'a> {
             || others.iter().any(|file| self.readers.may_set_variable(file, &folder))
             || code.any(|file| self.readers.may_read_workspace(&path::parent(file)))
     }
-}
-
-fn is_variables_file(name: &str) -> bool {
-    name.trim_end_matches(".json").ends_with(".tfvars")
 }
 
 /// `None` if another project, or another call in this one, may use the file too.

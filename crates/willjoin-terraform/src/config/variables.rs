@@ -84,7 +84,7 @@ impl RootValues {
 /// Folders that commonly hold one tfvars file for each environment are this far below a project.
 const NEARBY_DEPTH: usize = 2;
 
-fn is_variables_file(name: &str) -> bool {
+pub fn is_variables_file(name: &str) -> bool {
     name.strip_suffix(".json").unwrap_or(name).ends_with(".tfvars")
 }
 

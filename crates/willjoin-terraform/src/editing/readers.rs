@@ -10,6 +10,7 @@ use std::rc::Rc;
 use willjoin_model::{Files, Span, limits, path};
 
 use super::outline::{Binding, Key, Outline, Reference, holds, path_of};
+use crate::config::variables::is_variables_file;
 use crate::config::{Cache, Loader, local_source};
 use crate::syntax::{Block, Expr, ExprKind, Part, Step};
 
@@ -188,10 +189,6 @@ impl<'a> Readers<'a> {
             |bytes: Vec<u8>| !bytes.starts_with(b"%{") && !bytes.starts_with(b"${");
         path.span.source().starts_with('"') && self.files.read(&file, 2).is_ok_and(starts_plainly)
     }
-}
-
-fn is_variables_file(path: &str) -> bool {
-    path.ends_with(".tfvars") || path.ends_with(".tfvars.json")
 }
 
 fn keys(names: &[&str]) -> Vec<Key> {
