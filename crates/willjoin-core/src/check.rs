@@ -5,26 +5,27 @@ use std::collections::BTreeSet;
 use willjoin_boot::Boot;
 use willjoin_model::{Files, Image, Project, Remark, Text};
 
-use crate::baseline::Baseline;
-use crate::changes::Changes;
-use crate::discovery::discover;
-use crate::finding::Draft;
+use crate::Options;
+use crate::findings::baseline::Baseline;
+use crate::findings::collector::Collector;
+use crate::findings::draft::Draft;
 use crate::fixes::{self, ProjectState};
-use crate::ledger::Ledger;
-use crate::location::Location;
-use crate::node::Node;
-use crate::overlay::Overlay;
-use crate::reading::{Reader, Reading};
+use crate::input::changes::Changes;
+use crate::input::discovery::discover;
+use crate::input::overlay::Overlay;
+use crate::input::reading::{Reader, Reading};
+use crate::input::repository;
+use crate::input::workspace::Workspace;
+use crate::report::location::Location;
 use crate::report::{
     GroupSummary, InputError, Report, SCHEMA, Severity, Unchecked, Verdict, from_remarks,
 };
 use crate::rules::Context;
-use crate::workspace::Workspace;
-use crate::{Options, repository};
+use crate::rules::node::Node;
 
 /// What one project adds to the report.
 pub struct Checked {
-    ledger: Ledger,
+    collector: Collector,
     node_groups: Vec<GroupSummary>,
     /// Only its modules and its remarks.
     project: Project,
@@ -52,13 +53,13 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
         let is_wanted = changes.as_ref().is_none_or(|changes| changes.concern(reader, &reading));
         is_wanted.then(|| check_project(reader, reading))
     });
-    let mut ledger = Ledger::default();
+    let mut collector = Collector::default();
     let mut node_groups = Vec::new();
     let mut modules = Vec::new();
     let mut projects = Vec::new();
     let mut baselines = BTreeSet::from_iter(options.baseline_of(&Default::default()));
     for checked in checked.into_iter().flatten() {
-        ledger.merge(checked.ledger);
+        collector.merge(checked.collector);
         node_groups.extend(checked.node_groups);
         baselines.extend(checked.baseline);
         modules.extend(checked.project.modules);
@@ -70,14 +71,14 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
         let baseline = Baseline::read(files, &path).map_err(|error| workspace.errors.push(error));
         Some((path, baseline.ok()?))
     });
-    let (findings, snippets) = ledger.close(files, options, &baselines.collect::<Vec<_>>());
-    workspace.errors.extend(ledger.errors);
+    let (findings, snippets) = collector.close(files, options, &baselines.collect::<Vec<_>>());
+    workspace.errors.extend(collector.errors);
     // A file that a search opened, and that turned out to be no input, has no project.
     let inputs = projects.iter().filter(|project| !project.path.is_empty());
     let report = Report {
         schema: SCHEMA,
         findings,
-        ignored: ledger.ignored,
+        ignored: collector.ignored,
         node_groups,
         modules,
         unchecked: from_remarks(std::mem::take(&mut workspace.unchecked), |reason, location| {
@@ -88,7 +89,7 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
         }),
         missing_files: std::mem::take(&mut workspace.missing).into_iter().collect(),
         snippets,
-        secrets: ledger.secrets,
+        secrets: collector.secrets,
         sources: inputs.flat_map(|project| project.sources.iter().cloned()).collect(),
         paths_from_top: Default::default(),
     };
@@ -105,8 +106,8 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
 
 pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
     let context = Context::new(&reading.project);
-    let ledger = Ledger::of(reader, &reading, &context);
-    let (by_group, mut project) = (ledger.drafts_by_group(), Project::default());
+    let collector = Collector::of(reader, &reading, &context);
+    let (by_group, mut project) = (collector.drafts_by_group(), Project::default());
     let summarise = |node: &Node<'_>| {
         let own = by_group.get(&Some(&*node.group.address)).map_or(&[][..], Vec::as_slice);
         summary(&reading.project.path, node, verdict(node, own, &mut project))
@@ -117,8 +118,8 @@ pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
     project.errors.extend_from_slice(&reading.project.errors);
     let baseline = reader.workspace.options.baseline_of(&reading.config);
     let sources = reader.sources(&reading);
-    let state = ProjectState::new(reading, sources, ledger.drafts());
-    Checked { ledger, node_groups, project, baseline, state }
+    let state = ProjectState::new(reading, sources, collector.drafts());
+    Checked { collector, node_groups, project, baseline, state }
 }
 
 /// Also notes in `remarks` what of the group could not be looked at.

@@ -18,55 +18,35 @@
 
 #![warn(missing_docs)]
 
-mod baseline;
-mod changes;
 mod check;
-mod comments;
 mod config;
-mod content;
-mod discovery;
-mod finding;
+mod findings;
 mod fixes;
-mod formats;
-mod ledger;
-mod location;
-mod manifests;
-mod node;
-mod options;
-mod overlay;
-mod parallel;
-mod raw;
-mod reading;
+mod input;
 mod render;
 mod report;
-mod repository;
 mod rules;
-mod span_index;
-mod text_report;
-mod timeline;
-mod watched;
-mod workspace;
 
-pub use baseline::is_baseline;
 pub use check::check;
 /// For the build, which writes its JSON Schema.
 #[cfg(feature = "schemas")]
 #[doc(hidden)]
 pub use config::ConfigFile;
+pub use config::options::{OptionError, Options};
+pub use findings::baseline::is_baseline;
 pub use fixes::{Edit, Fix, Fixed, FixedFile, Safety, fix};
-#[doc(hidden)]
-pub use formats::pretty;
-pub use location::Location;
-pub use options::{OptionError, Options};
-pub use overlay::Overlay;
+pub use input::overlay::Overlay;
+pub use render::timeline::{BootStep, StepState};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
+#[doc(hidden)]
+pub use report::formats::pretty;
+pub use report::location::Location;
+pub use report::text::{TextStyle, one_line, printable};
 pub use report::{
     Finding, GroupSummary, Ignored, IgnoredBy, InputError, Outcome, Related, Report, SCHEMA,
     Severity, Unchecked, Verdict,
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
-pub use text_report::{TextStyle, one_line, printable};
-pub use timeline::{BootStep, StepState};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
 };

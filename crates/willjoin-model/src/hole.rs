@@ -27,6 +27,21 @@ pub struct Hole {
     pub sources: Vec<Arc<str>>,
 }
 
+/// Attributes that no provider reports as empty.
+pub fn is_always_filled(name: &str) -> bool {
+    matches!(
+        name,
+        "id" | "arn"
+            | "name"
+            | "endpoint"
+            | "data"
+            | "image_id"
+            | "value"
+            | "insecure_value"
+            | "version"
+    ) || (name.starts_with("service_") && name.ends_with("_cidr"))
+}
+
 impl Hole {
     /// Sources beyond this many tell nothing about which resource a value names.
     pub const MOST_SOURCES: usize = 16;

@@ -28,7 +28,7 @@ pub use edit::{Edit, Remedy};
 pub use encoding::{DecodeError, Encoding, decompress};
 pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles, read_source, unreadable};
 pub use graph::{Edge, Graph, NodeId};
-pub use hole::{Hole, HoleKind};
+pub use hole::{Hole, HoleKind, is_always_filled};
 pub use image::ImageFacts;
 pub use lines::Position;
 pub use node_group::{

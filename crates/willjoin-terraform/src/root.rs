@@ -1,162 +1,36 @@
-//! A root module with its variables' values, ready to be evaluated.
+//! What is checked as one project: source, a plan, or source with a plan beside it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use willjoin_model::{Remark, Span, path};
+use willjoin_hcl::RootModule;
 
-use crate::config::secrets::written_secrets;
-use crate::config::variables::{self, RootValues, VariableArgument};
-use crate::config::{Loader, Manifest, Module};
-use crate::eval::{Evaluator, Hooks, Inputs};
-use crate::plan::Plan;
+use crate::Plan;
 
-/// What Terraform would take from its command line and its environment.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    pub variables: Vec<VariableArgument>,
-    pub environment: BTreeMap<String, String>,
-    pub workspace: Option<String>,
-    /// No other file will be given, so defaults are certain.
-    pub variables_are_final: bool,
-    /// Folders that `file()` and its kin may read in.
-    pub readable: Vec<String>,
-    pub plan: Option<Arc<Plan>>,
+pub struct Root {
+    pub module: RootModule,
+    pub(crate) plan: Option<Arc<Plan>>,
+    has_source: bool,
 }
 
-pub struct RootModule {
-    module: Arc<Module>,
-    values: RootValues,
-    manifest: Manifest,
-    secrets: Vec<Span>,
-    workspace: String,
-    readable: Vec<String>,
-    plan: Option<Arc<Plan>>,
-}
-
-impl RootModule {
-    pub fn load(
-        loader: &mut Loader<'_>,
-        folder: &str,
-        settings: &Settings,
-    ) -> Result<Self, Vec<Remark>> {
-        let from_environment =
-            |name: &str| settings.environment.get(name).filter(|value| !value.is_empty()).cloned();
-        let data_folder = path::join(
-            folder,
-            &from_environment("TF_DATA_DIR").unwrap_or_else(|| ".terraform".to_owned()),
-        );
-        loader.add_data_folder(path::join(&data_folder, "modules"));
-        let module = loader.module(folder)?;
-        let selected = || {
-            Some(loader.read(&path::join(&data_folder, "environment")).ok()?.text.trim().to_owned())
-        };
-        let workspace = settings
-            .workspace
-            .clone()
-            .or_else(|| from_environment("TF_WORKSPACE"))
-            .or_else(selected);
-        let values = variables::collect(loader, &module, settings).map_err(|error| vec![error])?;
-        let manifest = Manifest::load(loader, &data_folder).map_err(|error| vec![error])?;
-        Ok(Self {
-            secrets: written_secrets(loader, &module, &values, &manifest),
-            values,
-            manifest,
-            workspace: workspace
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| "default".to_owned()),
-            readable: settings
-                .readable
-                .iter()
-                .chain([&data_folder])
-                .map(|folder| loader.files.real_path(folder))
-                .collect(),
-            plan: settings.plan.clone(),
-            module,
-        })
+impl Root {
+    /// A `plan` fills in the variables, and what providers report.
+    pub fn of_source(module: RootModule, plan: Option<Arc<Plan>>) -> Self {
+        Self { module, plan, has_source: true }
     }
 
-    /// A plan by itself, with no source.
     pub fn of_plan(plan: Arc<Plan>) -> Self {
-        let (values, manifest, workspace, readable) = Default::default();
-        Self {
-            module: plan.module.clone(),
-            values,
-            manifest,
-            secrets: Vec::new(),
-            workspace,
-            readable,
-            plan: Some(plan),
-        }
+        let module = RootModule::without_variables(plan.module.clone());
+        Self { module, plan: Some(plan), has_source: false }
     }
 
     pub fn is_plan(&self) -> bool {
-        self.plan.as_ref().is_some_and(|plan| Arc::ptr_eq(&plan.module, &self.module))
+        !self.has_source
     }
 
-    pub(crate) fn folder(&self) -> &str {
-        self.plan
-            .as_ref()
-            .filter(|_| self.is_plan())
-            .map_or(&self.module.folder, |plan| plan.path())
-    }
-
-    /// Variables that a nearby, unloaded tfvars file sets, or that an unread one may set, each with that file.
-    pub fn set_elsewhere(&self) -> &BTreeMap<String, String> {
-        &self.values.set_elsewhere
-    }
-
-    /// What a finding rests on, if it goes away when the variables that are set elsewhere are unknown.
-    pub fn assumption(&self) -> Option<String> {
-        let file = self.values.set_elsewhere.values().next()?;
-        Some(if self.values.unread.iter().any(|(unread, _)| unread == file) {
-            format!(
-                "{file}, which could not be read, changes none of the variables that this rests on"
-            )
-        } else {
-            format!(
-                "variables keep their defaults, although {file} may set them; load it with \
-                 --var-file"
-            )
-        })
-    }
-
-    /// The paths of the var files that were loaded.
-    pub fn var_files(&self) -> &[String] {
-        &self.values.loaded
-    }
-
-    pub(crate) fn unread_files(&self) -> Vec<Remark> {
-        let remark = |(file, why): &(String, &str)| {
-            Remark::new(format!("{file} {why}, so its values were not used"), None)
-        };
-        self.values.unread.iter().map(remark).collect()
-    }
-
-    pub(crate) fn evaluator<'l, 'f>(
-        &self,
-        loader: &'l mut Loader<'f>,
-        withheld: Vec<String>,
-        hooks: Hooks,
-    ) -> Evaluator<'l, 'f> {
-        let mut variables = self.values.given.clone();
-        // An unread file may override a value that is given, and not only a default.
-        for name in withheld.iter().filter(|name| self.values.set_elsewhere.contains_key(*name)) {
-            variables.remove(name);
+    pub(crate) fn path(&self) -> &str {
+        match &self.plan {
+            Some(plan) if self.is_plan() => plan.path(),
+            _ => self.module.folder(),
         }
-        let inputs = Inputs {
-            root: self.module.clone(),
-            variables,
-            overridden: self.values.overridden(&self.module),
-            withheld,
-            manifest: self.manifest.clone(),
-            workspace: self.workspace.clone(),
-            readable: self.readable.clone(),
-            plan: self.plan.clone(),
-            hooks,
-        };
-        let mut evaluator = Evaluator::new(loader, inputs);
-        evaluator.secrets.extend(self.secrets.iter().cloned());
-        evaluator
     }
 }

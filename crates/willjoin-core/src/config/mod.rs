@@ -1,6 +1,7 @@
 //! willjoin.toml, and what it changes.
 
 mod file;
+pub mod options;
 mod reading;
 
 use gix_glob::wildmatch::Mode;

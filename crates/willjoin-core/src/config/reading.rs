@@ -11,7 +11,7 @@ use willjoin_model::{
 };
 
 use super::{Config, ConfigFile, FILE_NAME};
-use crate::repository;
+use crate::input::repository;
 use crate::rules::{no_such_rule, rule};
 
 /// Each config that was asked for, by its path.

@@ -9,7 +9,7 @@ use super::diff;
 use super::trial::{Effect, try_out};
 use crate::Options;
 use crate::check::{Examination, examine};
-use crate::overlay::Overlay;
+use crate::input::overlay::Overlay;
 use crate::report::{Finding, Report};
 
 /// One fix can uncover the next fault, and each round costs a check.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use willjoin_model::{Edit, Files, SourceFile, Text};
 use willjoin_terraform::Layout;
 
-use crate::overlay::Contents;
+use crate::input::overlay::Contents;
 use crate::report::{Finding, Outcome};
 
 /// A project's path and a group's address.

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use similar::TextDiff;
 use willjoin_model::{Charset, Span};
 
-use crate::location::struck_out;
 use crate::report::Report;
-use crate::text_report::one_line;
+use crate::report::location::struck_out;
+use crate::report::text::one_line;
 
 /// Each version of the file comes with the report on it, which knows its secrets.
 pub fn unified(path: &str, before: (&[u8], &Report), after: (&[u8], &Report)) -> Option<String> {

@@ -17,8 +17,8 @@ mod vet;
 use serde::Serialize;
 use willjoin_model::Remedy;
 
-use crate::location::Location;
-use crate::span_index::SpanIndex;
+use crate::findings::span_index::SpanIndex;
+use crate::report::location::Location;
 pub use apply::{Fixed, FixedFile, Safety, fix};
 pub use state::ProjectState;
 pub use vet::vet;

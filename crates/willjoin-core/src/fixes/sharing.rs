@@ -8,9 +8,10 @@ use willjoin_terraform::{Readers, is_configuration_file, is_variables_file};
 
 use super::repository::Repository;
 use super::state::ProjectState;
-use crate::discovery::Input;
+use crate::Options;
+use crate::input::discovery::Input;
+use crate::input::repository;
 use crate::report::Finding;
-use crate::{Options, repository};
 
 /// Each answer is worked out once, since a project's fixes tend to ask the same.
 pub struct Sharing<'a> {

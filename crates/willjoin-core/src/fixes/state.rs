@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 use willjoin_model::{Files, NodeGroup, Span, Text, UserData};
 
 use crate::config::Config;
-use crate::discovery::Input;
-use crate::finding::Draft;
-use crate::reading::Reading;
+use crate::findings::draft::Draft;
+use crate::input::discovery::Input;
+use crate::input::reading::Reading;
 use crate::report::Severity;
 
 pub struct ProjectState {

@@ -7,7 +7,7 @@ use willjoin_model::Files;
 use super::batch::{Candidate, EditedFile, GroupKey};
 use super::state::{self, Found, ProjectState};
 use crate::check::{Examination, check_project};
-use crate::overlay::Overlay;
+use crate::input::overlay::Overlay;
 use crate::report::{Finding, Outcome};
 
 /// From the best to the worst.

@@ -10,9 +10,9 @@ use super::state::{ProjectState, places_read_by};
 use super::trial::{Effect, try_out};
 use super::{Edit, Fix, caution};
 use crate::check::Examination;
-use crate::location::Location;
-use crate::parallel;
-use crate::span_index::SpanIndex;
+use crate::findings::span_index::SpanIndex;
+use crate::input::parallel;
+use crate::report::location::Location;
 
 /// Each trial checks a project again. A fix that none is left for is not offered until others have been applied.
 const MOST_TRIALS: usize = 32;

@@ -1,165 +1,48 @@
-//! The rules. Each has one file, which also holds its explanation.
+//! The rules, in a folder for each family. Each has one file, which also holds its explanation.
 
-mod access_entry_without_api;
-mod al2023_bootstrap_sh;
-mod al2_unavailable;
-mod association_not_after_entry;
-mod aws_auth_after_group;
-mod bad_bootstrap_argument;
-mod bad_kubelet_flag;
-mod bad_node_label;
-mod bad_shebang;
-mod bad_taint;
-mod blocking_script;
-mod bootstrap_runs_twice;
-mod bottlerocket_invalid;
-mod broken_mime;
-mod broken_script;
-mod ca_not_base64;
-mod cluster_read_too_early;
-mod cni_after_nodes;
-mod containerd_store_replaced;
-mod contents_as_path;
-mod coredns_before_nodes;
-mod dependency_cycle;
-mod depends_on_eks_module;
-mod depends_on_empty_component;
-mod dropped_user_data;
-mod eks_package_bug;
-mod errexit_before_bootstrap;
-mod exec_from_noexec;
-mod failing_expression;
-mod firewall_default_deny;
-mod fused_last_line;
-mod generated_file_read;
-mod group_not_after_cluster;
-mod group_not_after_policies;
-mod group_template_conflict;
-mod harmful_sysctl;
-mod invalid_depends_on;
-mod karpenter_missing_taint;
-mod lost_bootstrap_variable;
-mod merged_not_mime;
-mod mime_in_script;
-mod missing_cluster_details;
-mod missing_file;
-mod missing_template_variable;
-mod mixed_line_endings;
-mod no_bootstrap;
-mod node_role_missing_policy;
-mod node_role_not_mapped;
-mod nodeconfig_ignored_key;
-mod nodeconfig_invalid;
-mod nodeconfig_wrong_part;
-mod not_a_resource;
-mod output_in_string;
-mod part_overwritten;
-mod path_as_contents;
-mod plugin_loses_vpc_cni;
-mod proxy_set_too_late;
-mod refused_manifest;
-mod rejected_eks_option;
-mod rejected_module_input;
-mod reordered_parts;
-mod setup_after_bootstrap;
-mod split_command_line;
-mod unescaped_shell_variable;
-mod unread_group_key;
+mod access;
+mod kubelet;
+mod launch;
+mod manifests;
+pub mod node;
+mod ordering;
+mod pulumi;
+mod script;
+mod terraform;
 mod unused_ignore;
-mod user_data_encoding;
-mod user_data_too_large;
-mod variable_expanded_early;
-mod windows_bad_tags;
-mod wrong_cluster_dns;
-mod wrong_cluster_name;
-mod wrong_os_format;
+mod user_data;
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
 use serde::Serialize;
 use willjoin_boot::Document;
 use willjoin_boot::sequence::Phase;
 use willjoin_model::{Fault, Project, spelling};
 
-use crate::finding::{Cause, Draft};
-use crate::node::Node;
+use crate::findings::draft::{Cause, Draft};
 use crate::report::{Outcome, Severity};
+use crate::rules::node::Node;
 
-const RULES: &[Rule] = &[
-    access_entry_without_api::RULE,
-    al2_unavailable::RULE,
-    al2023_bootstrap_sh::RULE,
-    association_not_after_entry::RULE,
-    aws_auth_after_group::RULE,
-    bad_bootstrap_argument::RULE,
-    bad_kubelet_flag::RULE,
-    bad_node_label::RULE,
-    bad_shebang::RULE,
-    bad_taint::RULE,
-    blocking_script::RULE,
-    bootstrap_runs_twice::RULE,
-    bottlerocket_invalid::RULE,
-    broken_mime::RULE,
-    broken_script::RULE,
-    ca_not_base64::RULE,
-    cluster_read_too_early::RULE,
-    cni_after_nodes::RULE,
-    containerd_store_replaced::RULE,
-    contents_as_path::RULE,
-    coredns_before_nodes::RULE,
-    dependency_cycle::RULE,
-    depends_on_eks_module::RULE,
-    depends_on_empty_component::RULE,
-    dropped_user_data::RULE,
-    eks_package_bug::RULE,
-    errexit_before_bootstrap::RULE,
-    exec_from_noexec::RULE,
-    failing_expression::RULE,
-    firewall_default_deny::RULE,
-    fused_last_line::RULE,
-    generated_file_read::RULE,
-    group_not_after_cluster::RULE,
-    group_not_after_policies::RULE,
-    group_template_conflict::RULE,
-    harmful_sysctl::RULE,
-    invalid_depends_on::RULE,
-    karpenter_missing_taint::RULE,
-    lost_bootstrap_variable::RULE,
-    merged_not_mime::RULE,
-    mime_in_script::RULE,
-    missing_cluster_details::RULE,
-    missing_file::RULE,
-    missing_template_variable::RULE,
-    mixed_line_endings::RULE,
-    no_bootstrap::RULE,
-    node_role_missing_policy::RULE,
-    node_role_not_mapped::RULE,
-    nodeconfig_ignored_key::RULE,
-    nodeconfig_invalid::RULE,
-    nodeconfig_wrong_part::RULE,
-    not_a_resource::RULE,
-    output_in_string::RULE,
-    part_overwritten::RULE,
-    path_as_contents::RULE,
-    plugin_loses_vpc_cni::RULE,
-    proxy_set_too_late::RULE,
-    refused_manifest::RULE,
-    rejected_eks_option::RULE,
-    rejected_module_input::RULE,
-    reordered_parts::RULE,
-    setup_after_bootstrap::RULE,
-    split_command_line::RULE,
-    unescaped_shell_variable::RULE,
-    unread_group_key::RULE,
-    unused_ignore::RULE,
-    user_data_encoding::RULE,
-    user_data_too_large::RULE,
-    variable_expanded_early::RULE,
-    windows_bad_tags::RULE,
-    wrong_cluster_dns::RULE,
-    wrong_cluster_name::RULE,
-    wrong_os_format::RULE,
+const FAMILIES: &[&[Rule]] = &[
+    access::RULES,
+    kubelet::RULES,
+    launch::RULES,
+    manifests::RULES,
+    ordering::RULES,
+    pulumi::RULES,
+    script::RULES,
+    terraform::RULES,
+    user_data::RULES,
+    &[unused_ignore::RULE],
 ];
+
+/// Sorted by id.
+static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
+    let mut rules = FAMILIES.concat();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+});
 
 /// One kind of fault that willjoin finds.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -231,7 +114,7 @@ const FAILED_TO_JOIN: &str = "Instances failed to join";
 
 /// Every rule, by id.
 pub fn rules() -> &'static [Rule] {
-    RULES
+    &RULES
 }
 
 /// The rule with this id.

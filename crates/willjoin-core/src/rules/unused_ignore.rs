@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use super::{Context, Rule, Stage};
 use crate::Severity;
-use crate::finding::Draft;
+use crate::findings::draft::Draft;
 
 pub const RULE: Rule = Rule {
     id: "unused-ignore",

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use willjoin_model::{SourceFile, Span, Text};
 
-use crate::syntax::{self, Body, Expr, ExprKind, Source};
+use willjoin_hcl::syntax::{self, Body, Expr, ExprKind, Source};
 
 /// The ranges of its blocks, bindings and expressions. A string or a heredoc counts as one, whatever it holds.
 pub fn extents(file: &Arc<SourceFile>) -> Vec<Range<usize>> {

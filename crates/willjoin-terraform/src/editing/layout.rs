@@ -9,7 +9,7 @@ use std::sync::Arc;
 use unicode_segmentation::UnicodeSegmentation;
 use willjoin_model::{Edit, SourceFile, Span};
 
-use crate::syntax::{self, Mark};
+use willjoin_hcl::syntax::{self, Mark};
 
 /// A line of code. The lines of a heredoc belong to the one that opens it.
 #[derive(Default)]

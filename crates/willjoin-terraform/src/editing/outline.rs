@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use willjoin_model::{Span, path};
 
-use crate::config::{Loader, is_configuration_file};
-use crate::syntax::{self, Attribute, Block, Expr, ExprKind, Step};
+use willjoin_hcl::config::{Loader, is_configuration_file};
+use willjoin_hcl::syntax::{self, Attribute, Block, Expr, ExprKind, Step};
 
 /// A step into a value. `None` is one that is not written out, such as `[0]` or `[each.key]`.
 pub type Key = Option<String>;

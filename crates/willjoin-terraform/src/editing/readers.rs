@@ -10,9 +10,9 @@ use std::rc::Rc;
 use willjoin_model::{Files, Span, limits, path};
 
 use super::outline::{Binding, Key, Outline, Reference, holds, path_of};
-use crate::config::variables::is_variables_file;
-use crate::config::{Cache, Loader, local_source};
-use crate::syntax::{Block, Expr, ExprKind, Part, Step};
+use willjoin_hcl::config::variables::is_variables_file;
+use willjoin_hcl::config::{Cache, Loader, local_source};
+use willjoin_hcl::syntax::{Block, Expr, ExprKind, Part, Step};
 
 /// Their results hold their arguments' values under the same keys.
 const KEEP_KEYS: [&str; 3] = ["concat", "merge", "try"];

@@ -7,7 +7,7 @@ use willjoin_model::wiring::{AccessEntry, AwsAuth, Policy, PolicyAssociation, Pr
 
 use super::Survey;
 use super::wiring::text_of;
-use crate::value::{BlockId, Handle, Value};
+use willjoin_hcl::value::{BlockId, Handle, Value};
 
 /// Each kind of resource that gives a role a policy, with the attributes that name the roles and the policies.
 const ATTACHMENTS: [(&str, &str, &str); 4] = [

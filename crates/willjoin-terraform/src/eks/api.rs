@@ -3,7 +3,7 @@
 use willjoin_model::{NodeGroup, Setting, Taint, Text};
 
 use super::Survey;
-use crate::value::Value;
+use willjoin_hcl::value::Value;
 
 const GROUP_FIELDS: [&str; 6] =
     ["ami_type", "version", "release_version", "disk_size", "remote_access", "instance_types"];
@@ -71,7 +71,7 @@ impl Survey<'_, '_> {
         let taints = self.blocks(resource, "taint");
         group.taints = self.taints(&taints);
         // For a group that exists, a plan also shows what AWS filled in.
-        if self.evaluator.plan().is_some_and(|plan| plan.exists(&group.address)) && self.is_plan {
+        if self.plan.as_deref().is_some_and(|plan| plan.exists(&group.address)) && self.is_plan {
             return;
         }
         for name in GROUP_FIELDS {

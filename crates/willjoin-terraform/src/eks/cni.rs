@@ -4,8 +4,8 @@ use willjoin_model::wiring::{Cni, Placed};
 
 use super::Survey;
 use super::dependencies::START;
-use crate::syntax::Block;
-use crate::value::{BlockId, Handle, ModuleId, Value};
+use willjoin_hcl::syntax::Block;
+use willjoin_hcl::value::{BlockId, Handle, ModuleId, Value};
 
 /// The kinds of resource that can put a DaemonSet into a cluster.
 const INSTALLERS: [&str; 9] = [

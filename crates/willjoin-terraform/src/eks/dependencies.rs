@@ -6,10 +6,10 @@ use std::sync::Arc;
 use willjoin_model::{Edge, Explanation, Fault, FaultKind, Graph, NodeId, Span};
 
 use super::Survey;
-use crate::config::{Module, child_key};
-use crate::syntax::references::{Reference, references};
-use crate::syntax::{Body, Expr, ExprKind, Step};
-use crate::value::ModuleId;
+use willjoin_hcl::config::{Module, child_key};
+use willjoin_hcl::syntax::references::{Reference, references};
+use willjoin_hcl::syntax::{Body, Expr, ExprKind, Step};
+use willjoin_hcl::value::ModuleId;
 
 /// Nodes that each module has beside its declarations.
 pub const START: &str = "(start)";

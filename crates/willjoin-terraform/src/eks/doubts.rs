@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use willjoin_model::{Fault, FaultKind, Project, Span};
 
 use super::Survey;
-use crate::RootModule;
-use crate::config::Loader;
-use crate::syntax::{Expr, ExprKind};
+use crate::Root;
+use willjoin_hcl::config::Loader;
+use willjoin_hcl::syntax::{Expr, ExprKind};
 
 /// The name by which the workspace is withheld, if it is the default one.
 const WORKSPACE: &str = "terraform.workspace";
@@ -39,7 +39,7 @@ impl Survey<'_, '_> {
     }
 }
 
-impl RootModule {
+impl Root {
     /// What is taken out here is still listed as unchecked, with the same reason.
     pub(super) fn doubt_failures(
         &self,
@@ -55,7 +55,7 @@ impl RootModule {
         let in_any_workspace = self.failures(loader, &withheld);
         project.faults.retain(|fault| !is_failure(fault) || in_any_workspace.contains(&fault.span));
 
-        let Ok(root) = loader.module(self.folder()) else { return };
+        let Ok(root) = loader.module(self.path()) else { return };
         let placeholders = root.variables.iter().filter(|(_, variable)| {
             variable.body.attribute("default").is_some_and(|default| is_placeholder(&default.value))
         });

@@ -3,8 +3,8 @@
 use willjoin_model::{Fault, FaultKind, Label, NodeGroup, Remark, Span, Text, UserData};
 
 use super::{Draft, Survey, remedies};
-use crate::error::{Error, ErrorKind, Undefined, is_contents};
-use crate::value::{Kind, Value};
+use willjoin_hcl::error::{Error, ErrorKind, Undefined, is_contents};
+use willjoin_hcl::value::{Kind, Value};
 
 /// The names that a reference can start with in a configuration, but not in a template file.
 const CONFIGURATION_ROOTS: [&str; 8] =
@@ -64,7 +64,7 @@ impl Survey<'_, '_> {
     fn faults_of(&self, error: &Error, place: &Span, template_advice: Option<&str>) -> Vec<Fault> {
         match &*error.kind {
             // If there is a plan, Terraform has evaluated all this, and knew more than these files show.
-            ErrorKind::Invalid(_) if self.evaluator.plan().is_some() => Vec::new(),
+            ErrorKind::Invalid(_) if self.plan.as_deref().is_some() => Vec::new(),
             ErrorKind::Invalid(_) if self.is_in_old_template_file(error) => Vec::new(),
             ErrorKind::Invalid(_) => failing_expression(error, place).into_iter().collect(),
             _ => input_faults(error, place, template_advice),

@@ -3,8 +3,8 @@
 use willjoin_model::{Fault, FaultKind, Label, Manifest, path};
 
 use super::Survey;
-use crate::functions;
-use crate::value::Value;
+use willjoin_hcl::functions;
+use willjoin_hcl::value::Value;
 
 impl Survey<'_, '_> {
     pub(super) fn collect_manifests(&mut self) {

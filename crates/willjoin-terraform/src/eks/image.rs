@@ -3,12 +3,12 @@
 use willjoin_model::{HoleKind, Image, ImageFacts, NodeGroup, Text};
 
 use super::Survey;
-use crate::value::{Handle, Kind, Value};
+use willjoin_hcl::value::{Handle, Kind, Value};
 
 impl Survey<'_, '_> {
     /// Every name that the image is looked up by, and whether that is in the user's own account.
     fn image_names(&mut self, image: &Value) -> Vec<(Text, bool)> {
-        let planned = image.as_str().and_then(|id| self.evaluator.plan()?.image_name(id));
+        let planned = image.as_str().and_then(|id| self.plan.as_deref()?.image_name(id));
         let mut names: Vec<_> = planned
             .or_else(|| image.as_text().cloned())
             .map(|name| (name, false))

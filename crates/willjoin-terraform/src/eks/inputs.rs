@@ -6,9 +6,9 @@ use willjoin_model::{Explanation, UserDataInput};
 
 use super::Survey;
 use super::launch::is_launch_settings;
-use crate::config::Module;
-use crate::syntax::Expr;
-use crate::syntax::references::references;
+use willjoin_hcl::config::Module;
+use willjoin_hcl::syntax::Expr;
+use willjoin_hcl::syntax::references::references;
 
 /// A cluster's name feeds user data too, but leaving it out of one branch loses nothing.
 const SCRIPT_WORDS: [&str; 7] =

@@ -3,9 +3,9 @@
 
 use willjoin_model::Hole;
 
-use crate::error::Result;
-use crate::eval::Evaluator;
-use crate::value::{Entries, ModuleId, Value};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::Evaluator;
+use willjoin_hcl::value::{Entries, ModuleId, Value};
 
 const OTHER_CONTEXT_KEYS: &str = "namespace tenant environment stage name delimiter attributes \
                                   tags additional_tag_map regex_replace_chars label_order \

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use willjoin_model::{Edit, Encoding, GroupKind, Hole, Remedy, Span, Text};
 
 use super::{Draft, Survey};
-use crate::error::Result;
-use crate::value::{BlockId, Handle, Kind, Value};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::Planned;
+use willjoin_hcl::value::{BlockId, Handle, Kind, Value};
 
 pub fn is_launch_settings(kind: &str) -> bool {
     matches!(kind, "aws_launch_template" | "aws_launch_configuration")
@@ -61,7 +62,7 @@ impl Survey<'_, '_> {
                 continue;
             }
             let planned = ["id", "name", "arn"]
-                .map(|name| self.evaluator.plan()?.attribute(&block.address, name));
+                .map(|name| self.plan.as_deref()?.attribute(&block.address, name));
             let names = planned.into_iter().flatten().chain(self.optional(&resource, "name"));
             for name in names.filter_map(|name| name.to_text().ok()) {
                 index.entry(name.shape().to_owned()).or_default().push((id, name));

@@ -11,7 +11,6 @@ mod image;
 mod inputs;
 mod label;
 mod launch;
-pub(crate) mod misfit;
 mod module;
 mod remedies;
 mod resources;
@@ -23,16 +22,14 @@ use std::sync::Arc;
 
 use willjoin_model::{NodeGroup, Project, Remark, Span, Text};
 
-use crate::RootModule;
-use crate::config::{Loader, Module};
-use crate::error::Result;
-use crate::eval::{Evaluator, Hooks, ROOT};
-use crate::syntax::ExprKind;
-use crate::value::{BlockId, Handle, ModuleId, Value};
+use crate::Root;
+use willjoin_hcl::config::{Loader, Module};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::{Evaluator, Hooks, Planned, ROOT};
+use willjoin_hcl::syntax::ExprKind;
+use willjoin_hcl::value::{BlockId, Handle, ModuleId, Value};
 
 pub(crate) use resources::matters;
-
-const HOOKS: Hooks = Hooks { absent_output, computed_attribute };
 
 fn absent_output(
     evaluator: &mut Evaluator<'_, '_>,
@@ -53,7 +50,7 @@ fn computed_attribute(
         .then(|| evaluator.get(&evaluator.handle(Handle::Block(id)), "name"))
 }
 
-impl RootModule {
+impl Root {
     /// Evaluates as much as the node groups need. `withheld` variables count as unknown.
     pub fn survey(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
         let mut project = self.survey_once(loader, withheld.clone());
@@ -62,14 +59,24 @@ impl RootModule {
     }
 
     fn survey_once(&self, loader: &mut Loader<'_>, withheld: Vec<String>) -> Project {
-        let evaluator = self.evaluator(loader, withheld, HOOKS);
+        let plan = self.plan.clone().map(|plan| plan as Arc<dyn Planned>);
+        let evaluator = self.module.evaluator(
+            loader,
+            withheld,
+            Hooks { absent_output, computed_attribute, plan },
+        );
         let project = Project {
-            path: self.folder().to_owned(),
-            unchecked: self.unread_files(),
+            path: self.path().to_owned(),
+            unchecked: self.module.unread_files(),
             ..Project::default()
         };
-        let mut survey =
-            Survey { evaluator, project, found: Found::default(), is_plan: self.is_plan() };
+        let mut survey = Survey {
+            evaluator,
+            project,
+            found: Found::default(),
+            plan: self.plan.clone(),
+            is_plan: self.is_plan(),
+        };
         survey.visit(ROOT);
         survey.finish()
     }
@@ -126,6 +133,7 @@ struct Survey<'l, 'f> {
     evaluator: Evaluator<'l, 'f>,
     project: Project,
     found: Found,
+    plan: Option<Arc<crate::Plan>>,
     /// The configuration is made from a plan, with no source.
     is_plan: bool,
 }

@@ -3,8 +3,8 @@
 use willjoin_model::wiring::DependsOn;
 use willjoin_model::{Edit, Remedy, Span, Text};
 
-use crate::syntax::{self, Block, Expr, ExprKind, Site, Source};
-use crate::value::Value;
+use willjoin_hcl::syntax::{self, Block, Expr, ExprKind, Site, Source};
+use willjoin_hcl::value::Value;
 
 /// The edit that gives a key another name, unless it is an expression.
 pub fn renamed(site: &Site, name: &str) -> Option<Edit> {

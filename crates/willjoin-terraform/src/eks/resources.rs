@@ -8,7 +8,7 @@ use super::image::apply_ami_type;
 use super::launch::is_launch_settings;
 use super::wiring::text_of;
 use super::{Draft, Survey};
-use crate::value::{BlockId, Handle, Value};
+use willjoin_hcl::value::{BlockId, Handle, Value};
 
 /// The resources, beside launch settings, that are node groups or bear on one.
 const KINDS: &str = "aws_eks_cluster aws_eks_node_group aws_autoscaling_group aws_eks_addon \

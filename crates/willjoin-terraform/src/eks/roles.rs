@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use willjoin_model::Text;
 use willjoin_model::wiring::names_role;
 
-use crate::value::Value;
+use willjoin_hcl::value::Value;
 
 /// Each role is its position in the wiring.
 #[derive(Default)]

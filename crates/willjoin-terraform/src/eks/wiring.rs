@@ -7,10 +7,10 @@ use willjoin_model::{ClusterFacts, KubernetesVersion, Remark, Text};
 
 use super::Survey;
 use super::resources::kubernetes_version;
-use crate::config::Module;
-use crate::syntax::Expr;
-use crate::syntax::references::references;
-use crate::value::{BlockId, Handle, ModuleId, Value};
+use willjoin_hcl::config::Module;
+use willjoin_hcl::syntax::Expr;
+use willjoin_hcl::syntax::references::references;
+use willjoin_hcl::value::{BlockId, Handle, ModuleId, Value};
 
 /// What is known of a cluster beyond its wiring. These are in the order of `Wiring::clusters`.
 pub struct KnownCluster {

@@ -12,10 +12,10 @@ use willjoin_model::{Hole, Span};
 
 use super::Plan;
 use super::format::{ConfigModule, ConfigResource, Expression, PlanJson, ResourceChange};
-use crate::config::Module;
 use crate::eks::matters;
-use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Site, Step};
-use crate::value::Value;
+use willjoin_hcl::config::Module;
+use willjoin_hcl::syntax::{Attribute, Block, Body, Expr, ExprKind, Site, Step};
+use willjoin_hcl::value::Value;
 
 const UNKNOWN: &str = "it is not known until apply; check the source, or pass both with --plan";
 

@@ -11,14 +11,15 @@ use serde_json::error::Category;
 use serde_json::value::RawValue;
 use willjoin_model::{Hole, Remark, SourceFile, Span, Text};
 
-use crate::config::Module;
-use crate::syntax::{self, Source};
-use crate::value::{Entries, Value};
 use format::{PlanJson, StateModule};
+use willjoin_hcl::config::Module;
+use willjoin_hcl::eval::Planned;
+use willjoin_hcl::syntax::{self, Source};
+use willjoin_hcl::value::{Entries, Value};
 
 /// Where a resource's values lie in the file, with the marks of what is unknown and what is secret.
 #[derive(Clone)]
-struct Planned {
+struct Ranges {
     values: Range<usize>,
     unknown: Option<Range<usize>>,
     sensitive: Option<Range<usize>>,
@@ -26,10 +27,10 @@ struct Planned {
 
 pub struct Plan {
     file: Arc<SourceFile>,
-    resources: HashMap<String, Planned>,
+    resources: HashMap<String, Ranges>,
     /// The addresses of resources that are not about to be created.
     existing: BTreeSet<String>,
-    pub(crate) variables: BTreeMap<String, Value>,
+    variables: BTreeMap<String, Value>,
     pub(crate) module: Arc<Module>,
     errored: bool,
     image_names: OnceLock<HashMap<String, Text>>,
@@ -107,7 +108,7 @@ impl Plan {
                     .then(|| address.clone()),
             );
             plan.resources
-                .insert(address, Planned { values: plan.range(after), unknown, sensitive });
+                .insert(address, Ranges { values: plan.range(after), unknown, sensitive });
         }
         plan.variables = json
             .variables
@@ -136,7 +137,7 @@ impl Plan {
     fn add_data_sources(&mut self, module: &StateModule<'_>) {
         for resource in module.resources.iter().filter(|resource| resource.mode == "data") {
             let sensitive = resource.sensitive_values.map(|raw| self.range(raw));
-            let planned = resource.values.map(|values| Planned {
+            let planned = resource.values.map(|values| Ranges {
                 values: self.range(values),
                 unknown: None,
                 sensitive,
@@ -185,16 +186,6 @@ impl Plan {
         Some(attributes)
     }
 
-    /// An attribute of a resource or a data source, as far as the plan knows it.
-    pub(crate) fn attribute(&self, address: &str, name: &str) -> Option<Value> {
-        let unknown = |name: &str| {
-            Value::unknown(Hole::computed(format!("{address}.{name}"), address, false))
-        };
-        self.attributes(address, &unknown)?
-            .remove(name)
-            .filter(|value| !value.is_unknown() && !value.is_null())
-    }
-
     /// The name or the SSM path that a data source found this image by.
     pub(crate) fn image_name(&self, image: &str) -> Option<Text> {
         let names = self.image_names.get_or_init(|| {
@@ -212,6 +203,21 @@ impl Plan {
             named.collect()
         });
         names.get(image).cloned()
+    }
+}
+
+impl Planned for Plan {
+    fn variable(&self, name: &str) -> Option<&Value> {
+        self.variables.get(name)
+    }
+
+    fn attribute(&self, address: &str, name: &str) -> Option<Value> {
+        let unknown = |name: &str| {
+            Value::unknown(Hole::computed(format!("{address}.{name}"), address, false))
+        };
+        self.attributes(address, &unknown)?
+            .remove(name)
+            .filter(|value| !value.is_unknown() && !value.is_null())
     }
 }
 

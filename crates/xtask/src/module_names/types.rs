@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
-use hcl_edit::expr::{Expression, Object};
-use hcl_edit::structure::Body;
+use hcl::edit::expr::{Expression, Object};
+use hcl::edit::structure::Body;
 use regex_lite::Regex;
 
 /// Each collection of groups, with the call that makes its groups and that call's submodule.
@@ -24,13 +24,13 @@ pub struct Input {
 pub fn inputs(file: &dyn Fn(&str) -> Option<String>) -> Result<Vec<Input>> {
     let body = |path: &str| {
         let text = file(path).unwrap_or_default();
-        hcl_edit::parser::parse_body(&text).with_context(|| format!("cannot parse {path}"))
+        hcl::edit::parser::parse_body(&text).with_context(|| format!("cannot parse {path}"))
     };
     let mut root = variables(&body("variables.tf")?);
     // The locals above the calls repeat a key in some releases, which Terraform takes and the parser does not.
     let groups = file("node_groups.tf").unwrap_or_default();
     let first_call = groups.find("\nmodule \"").unwrap_or(groups.len());
-    let calls = hcl_edit::parser::parse_body(&groups[first_call..])?;
+    let calls = hcl::edit::parser::parse_body(&groups[first_call..])?;
     let mut found: Vec<(&'static str, String, Expression)> = Vec::new();
     for (collection, call, submodule) in COLLECTIONS {
         let own = variables(&body(&format!("modules/{submodule}/variables.tf"))?);
@@ -92,7 +92,7 @@ fn keys_passed_on(file: &Body, call: &str) -> Result<Vec<(String, String)>> {
     Ok(passed)
 }
 
-fn key_name(key: &hcl_edit::expr::ObjectKey) -> Result<String> {
+fn key_name(key: &hcl::edit::expr::ObjectKey) -> Result<String> {
     Ok(key.as_ident().context("an attribute of a type is no plain name")?.as_str().to_owned())
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use willjoin_model::Version;
 
 use super::names;
-use crate::config::{Module, git_ref};
-use crate::eval::ModuleInstance;
-use crate::syntax::Block;
+use willjoin_hcl::config::{Module, git_ref};
+use willjoin_hcl::eval::ModuleInstance;
+use willjoin_hcl::syntax::Block;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Entry {

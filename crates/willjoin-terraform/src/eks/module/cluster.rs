@@ -4,10 +4,10 @@ use willjoin_model::{Hole, Text};
 
 use super::call::{Call, Entry};
 
-use crate::error::Result;
-use crate::eval::Evaluator;
-use crate::functions;
-use crate::value::{ModuleId, Value};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::Evaluator;
+use willjoin_hcl::functions;
+use willjoin_hcl::value::{ModuleId, Value};
 
 /// Any of these is null where the module would hold a null.
 pub struct Cluster {

@@ -8,8 +8,8 @@ use super::groups::Template;
 use super::settings::Settings;
 use super::user_data::{self, Family};
 use crate::eks::{Survey, remedies};
-use crate::error::Result;
-use crate::value::Value;
+use willjoin_hcl::error::Result;
+use willjoin_hcl::value::Value;
 
 const TEXT_INPUTS: [&str; 11] = [
     "pre_bootstrap_user_data",

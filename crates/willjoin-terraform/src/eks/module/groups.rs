@@ -8,8 +8,8 @@ use super::settings::{Settings, assume_created};
 use super::user_data::{self, Family};
 use crate::eks::resources::kubernetes_version;
 use crate::eks::{Draft, Survey, api};
-use crate::error::Result;
-use crate::value::Value;
+use willjoin_hcl::error::Result;
+use willjoin_hcl::value::Value;
 
 /// Which launch template the group gets.
 pub enum Template {

@@ -8,9 +8,9 @@ use super::settings::{COLLECTIONS, Settings};
 use super::user_data::{self, Family};
 use super::{names, upgrades};
 use crate::eks::{Survey, remedies};
-use crate::syntax::Site;
-use crate::syntax::references::keys_read;
-use crate::value::{Kind, Value};
+use willjoin_hcl::syntax::Site;
+use willjoin_hcl::syntax::references::keys_read;
+use willjoin_hcl::value::{Kind, Value};
 
 const META_ARGUMENTS: [&str; 6] =
     ["source", "version", "count", "for_each", "providers", "depends_on"];

@@ -10,9 +10,9 @@ use super::cluster::Cluster;
 use super::settings::{Settings, undecided};
 
 use crate::eks::{Draft, Survey};
-use crate::error::Result;
-use crate::eval::Scope;
-use crate::value::{Entries, Value};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::Scope;
+use willjoin_hcl::value::{Entries, Value};
 
 fn text_of(settings: &Settings, key: &str) -> Result<Text> {
     settings.slot(key)?.to_text().map_err(|_| {

@@ -24,10 +24,10 @@ use willjoin_model::{GroupKind, ModuleUse, Span};
 
 use super::image::apply_ami_type;
 use super::{Draft, Survey};
-use crate::error::{ErrorKind, Result};
-use crate::value::{ModuleId, Value};
 use call::{Call, Entry};
 pub use cluster::output;
+use willjoin_hcl::error::{ErrorKind, Result};
+use willjoin_hcl::value::{ModuleId, Value};
 
 /// What the model has made of the calls so far.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use willjoin_model::{SourceFile, Span, Text, Version};
 
-use crate::syntax::{self, Expr, Source};
+use willjoin_hcl::syntax::{self, Expr, Source};
 
 type Spans = Vec<RangeInclusive<Version>>;
 

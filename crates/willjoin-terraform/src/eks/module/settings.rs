@@ -7,9 +7,9 @@ use willjoin_model::{Explanation, GroupKind, Hole, Span, Text};
 use super::call::{Call, Entry};
 use super::names;
 use crate::eks::Survey;
-use crate::error::{Error, ErrorKind, Result};
-use crate::eval::check_instances;
-use crate::value::{Kind, ModuleId, Value};
+use willjoin_hcl::error::{Error, ErrorKind, Result};
+use willjoin_hcl::eval::check_instances;
+use willjoin_hcl::value::{Kind, ModuleId, Value};
 
 /// An input of the root module that holds node groups.
 pub struct Collection {

@@ -6,9 +6,9 @@ use super::call::Call;
 use super::names;
 use super::settings::Settings;
 use crate::eks::Survey;
-use crate::eks::misfit::{self, Misfit, Problem};
-use crate::syntax::{Expr, ObjectItem};
-use crate::value::{ModuleId, Value};
+use willjoin_hcl::syntax::{Expr, ObjectItem};
+use willjoin_hcl::value::misfit::{self, Misfit, Problem};
+use willjoin_hcl::value::{ModuleId, Value};
 
 impl Call {
     fn type_of_input(&self, name: &str) -> Option<&Expr> {
@@ -130,7 +130,7 @@ impl Survey<'_, '_> {
         fallback: &Span,
     ) -> Option<Fault> {
         // A plan was made from these very values.
-        if self.evaluator.plan().is_some() {
+        if self.plan.as_deref().is_some() {
             return None;
         }
         let misfit = misfit::find(value, ty)?;

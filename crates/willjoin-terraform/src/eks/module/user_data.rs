@@ -5,9 +5,9 @@ use willjoin_model::{Encoding, GroupKind, Os, Text, Version, WINDOWS_BOOTSTRAP, 
 
 use super::cluster::Cluster;
 use super::settings::{Settings, undecided};
-use crate::error::Result;
-use crate::eval::{Evaluator, Scope};
-use crate::value::{Entries, Value};
+use willjoin_hcl::error::Result;
+use willjoin_hcl::eval::{Evaluator, Scope};
+use willjoin_hcl::value::{Entries, Value};
 
 /// From v21.
 pub const DEFAULT_AMI_TYPE: &str = "AL2023_x86_64_STANDARD";

@@ -12,9 +12,9 @@ use crate::eks::Survey;
 use crate::eks::dependencies::{ALL, CLUSTER, GROUPS};
 use crate::eks::resources::kubernetes_version;
 use crate::eks::wiring::{KnownCluster, authentication, text_of};
-use crate::error::Error;
-use crate::syntax::ExprKind;
-use crate::value::{ModuleId, Value};
+use willjoin_hcl::error::Error;
+use willjoin_hcl::syntax::ExprKind;
+use willjoin_hcl::value::{ModuleId, Value};
 
 fn may_be_true(flag: Option<&Value>, default: bool) -> bool {
     flag.map_or(default, |flag| flag.to_bool().ok() != Some(Some(false)))

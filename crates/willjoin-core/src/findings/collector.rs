@@ -1,0 +1,232 @@
+//! Gathers the findings of all projects, and sets aside those that comments and baselines account for.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use willjoin_model::{Fault, FaultKind, Files, Project, Remark, Span};
+
+use crate::Options;
+use crate::config::Config;
+use crate::findings::baseline::{Baseline, fingerprint};
+use crate::findings::comments::{self, Coverage, Ignore};
+use crate::findings::draft::{Cause, Draft};
+use crate::findings::span_index::SpanIndex;
+use crate::input::reading::{Reader, Reading};
+use crate::input::repository;
+use crate::report::location::{Location, Snippets};
+use crate::report::{Finding, Ignored, IgnoredBy, Severity};
+use crate::rules::{self, Context};
+
+/// A comment, with the project that it was first seen in.
+struct Seen {
+    rule: &'static str,
+    is_needed: bool,
+    project: String,
+    config: Arc<Config>,
+}
+
+/// By the group's address. `None` has the findings that are about no group.
+pub type DraftsByGroup<'d> = BTreeMap<Option<&'d str>, Vec<&'d Draft>>;
+
+#[derive(Default)]
+pub struct Collector {
+    /// Each with its project and that project's config.
+    drafts: Vec<(Draft, String, Arc<Config>)>,
+    comments: BTreeMap<Span, Seen>,
+    pub ignored: Vec<Ignored>,
+    pub secrets: Vec<Span>,
+    /// Those of the secrets whose words are left out of fingerprints.
+    declared_secrets: Vec<Span>,
+    pub errors: Vec<Remark>,
+}
+
+impl Collector {
+    /// Runs the rules on one project, as its config and its comments have them.
+    pub fn of(reader: &mut Reader<'_>, reading: &Reading, context: &Context<'_>) -> Self {
+        let (mut collector, Reading { project, config, .. }) = (Self::default(), reading);
+        let sources = reader.sources(reading);
+        let commented = sources.iter().filter_map(|path| reader.workspace.commented.get(path));
+        let ignores: Vec<Ignore> =
+            commented.flat_map(|file| comments::read(&file, &mut collector.errors)).collect();
+        let mut drafts = collector.run_rules(context, project, &ignores, config);
+        doubt_defaults(&mut drafts, reader, reading);
+        collector.add(drafts, &project.path, config);
+        collector.secrets = [&project.secrets[..], &project.implied_secrets].concat();
+        collector.declared_secrets = project.secrets.clone();
+        collector
+    }
+
+    pub fn drafts(&self) -> impl Iterator<Item = &Draft> {
+        self.drafts.iter().map(|(draft, ..)| draft)
+    }
+
+    pub fn drafts_by_group(&self) -> DraftsByGroup<'_> {
+        let mut by_group = DraftsByGroup::new();
+        for draft in self.drafts() {
+            let groups: BTreeSet<_> = draft.groups.iter().map(|address| Some(&**address)).collect();
+            for group in groups.iter().copied().chain(groups.is_empty().then_some(None)) {
+                by_group.entry(group).or_default().push(draft);
+            }
+        }
+        by_group
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.drafts.extend(other.drafts);
+        self.ignored.extend(other.ignored);
+        self.secrets.extend(other.secrets);
+        self.declared_secrets.extend(other.declared_secrets);
+        self.errors.extend(other.errors);
+        for (span, seen) in other.comments {
+            let is_needed = seen.is_needed;
+            self.comments.entry(span).or_insert(seen).is_needed |= is_needed;
+        }
+    }
+
+    /// Leaves out the rules that are off, and what a comment covers.
+    fn run_rules(
+        &mut self,
+        context: &Context<'_>,
+        project: &Project,
+        ignores: &[Ignore],
+        config: &Arc<Config>,
+    ) -> Vec<Draft> {
+        let coverage = Coverage::new(ignores, project);
+        let mut used = BTreeSet::new();
+        let mut listed = BTreeSet::new();
+        let drafts = rules::run(context, &mut |draft| {
+            let covering = coverage.comments_on(draft);
+            let Some(first) = covering.first() else { return !config.is_off(draft.rule) };
+            let reason = &ignores[*first].reason;
+            if listed.insert((draft.rule, draft.span.clone(), reason)) {
+                self.ignored.push(Ignored {
+                    rule: draft.rule,
+                    by: IgnoredBy::Comment,
+                    reason: Some(reason.clone()).filter(|reason| !reason.is_empty()),
+                    project: project.path.clone(),
+                    location: Location::of(&draft.span),
+                });
+            }
+            used.extend(covering);
+            false
+        });
+        for (index, ignore) in ignores.iter().enumerate() {
+            // A project that could not be read in full may need any of its comments.
+            let is_needed = used.contains(&index) || !project.errors.is_empty();
+            let seen = Seen {
+                rule: ignore.rule,
+                is_needed,
+                project: project.path.clone(),
+                config: config.clone(),
+            };
+            self.comments.insert(ignore.span.clone(), seen);
+        }
+        drafts
+    }
+
+    fn add(&mut self, drafts: Vec<Draft>, project: &str, config: &Arc<Config>) {
+        for mut draft in drafts {
+            draft.level = config.level(draft.rule);
+            self.drafts.push((draft, project.to_owned(), config.clone()));
+        }
+    }
+
+    fn add_unused_comments(&mut self) {
+        for (span, Seen { rule, project, config, .. }) in
+            std::mem::take(&mut self.comments).into_iter().filter(|(_, seen)| !seen.is_needed)
+        {
+            let holder = Project {
+                faults: vec![Fault::new(FaultKind::UnusedIgnore(rule), span)],
+                ..Project::default()
+            };
+            let drafts =
+                rules::run(&Context::new(&holder), &mut |draft| !config.is_off(draft.rule));
+            self.add(drafts, &project, &config);
+        }
+    }
+
+    /// The findings that no baseline holds, the worst first, and the text to show with them.
+    pub fn close(
+        &mut self,
+        files: &dyn Files,
+        options: &Options,
+        baselines: &[(String, Baseline)],
+    ) -> (Vec<Finding>, Snippets) {
+        self.add_unused_comments();
+        let mut drafts = std::mem::take(&mut self.drafts);
+        // Alike findings are numbered in the order of the file, whatever their severity.
+        drafts.sort_by(|a, b| a.0.span.cmp(&b.0.span));
+        let shown = drafts.iter().flat_map(|(draft, ..)| {
+            draft.related.iter().map(|label| &label.span).chain([&draft.span])
+        });
+        let snippets = Snippets::new(shown, &self.secrets);
+        let to_hash =
+            Snippets::new(drafts.iter().map(|(draft, ..)| &draft.span), &self.declared_secrets);
+        let secrets: SpanIndex<()> = self.secrets.iter().map(|secret| (secret, ())).collect();
+        let (mut findings, mut counts) = (Vec::new(), BTreeMap::new());
+        for (draft, project, config) in drafts {
+            let mut finding = draft.finish(&project, &secrets);
+            let alike = identity(files, &finding, &to_hash);
+            let count: &mut usize = counts.entry(alike.clone()).or_default();
+            *count += 1;
+            finding.fingerprint = fingerprint(&[&alike, &count.to_string()]);
+            let own = options.baseline_of(&config);
+            let is_known = baselines
+                .iter()
+                .any(|(path, baseline)| Some(path) == own.as_ref() && baseline.holds(&finding));
+            match is_known {
+                true => self.ignored.push(Ignored {
+                    rule: finding.rule,
+                    by: IgnoredBy::Baseline,
+                    reason: None,
+                    project,
+                    location: finding.location,
+                }),
+                false => findings.push(finding),
+            }
+        }
+        findings.sort_by_key(|finding| (Reverse(finding.severity), finding.location.clone()));
+        (findings, snippets)
+    }
+}
+
+/// What a finding is known by: its rule, its file, the groups that it affects and the words that it points at.
+fn identity(files: &dyn Files, finding: &Finding, snippets: &Snippets) -> String {
+    let from_top = |path: &str| repository::path_from_top(files, path);
+    let path = finding.location.as_ref().map(|location| from_top(&location.path));
+    let source = finding
+        .location
+        .as_ref()
+        .and_then(|location| snippets.get(&location.path)?.text.get(location.bytes()));
+    // A secret is struck out with as many marks as it has bytes.
+    let words: String =
+        source.unwrap_or_default().split(|c: char| c.is_whitespace() || c == '*').collect();
+    [
+        finding.rule,
+        &path.unwrap_or_default(),
+        &from_top(&finding.project),
+        &finding.node_groups.join(" "),
+        &words,
+    ]
+    .join("\0")
+}
+
+/// An error that goes away when the defaults are unknown rests on those defaults.
+fn doubt_defaults(drafts: &mut [Draft], reader: &mut Reader<'_>, reading: &Reading) {
+    let is_error = |draft: &Draft| draft.severity() == Severity::Error;
+    let Some((mut project, assumption)) =
+        drafts.iter().any(is_error).then(|| reader.read_without_defaults(reading)).flatten()
+    else {
+        return;
+    };
+    project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
+    let kept: BTreeSet<&str> = drafts.iter().map(|draft| draft.rule).collect();
+    let again = rules::run(&Context::new(&project), &mut |draft| kept.contains(draft.rule));
+    let certain: BTreeSet<Cause> =
+        again.iter().filter(|draft| is_error(draft)).map(Draft::cause).collect();
+    drafts
+        .iter_mut()
+        .filter(|draft| is_error(draft) && !certain.contains(&draft.cause()))
+        .for_each(|draft| draft.assumes.push(assumption.clone()));
+}

@@ -1,0 +1,7 @@
+//! What happens to a finding between its rule and the report.
+
+pub mod baseline;
+pub mod collector;
+pub mod comments;
+pub mod draft;
+pub mod span_index;

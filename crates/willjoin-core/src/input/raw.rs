@@ -1,0 +1,78 @@
+//! User data by itself, as a file or from a console's "view user data".
+
+use willjoin_boot::{Boot, Format};
+use willjoin_model::{
+    Charset, DecodeError, Encoding, GroupKind, Image, NodeGroup, Os, Project, Remark, SourceFile,
+    Span, Text, UserData, decompress, limits, path,
+};
+
+use crate::config::options::{Options, UserDataKind};
+
+pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Remark> {
+    // UTF-16 and its mark come from the shell that saved the file, and were no part of the user data.
+    let is_transcoded = Charset::of(&bytes) != Charset::Utf8;
+    let transcoded = is_transcoded.then(|| Charset::text(bytes.clone())).flatten();
+    let bytes = transcoded.map_or(bytes, |text| text.trim_start_matches('\u{feff}').into());
+    let refusal = |clause: &str| Remark::about_file(path, clause);
+    let undecodable = |error| match error {
+        DecodeError::TooLarge => refusal(&format!(
+            "is past the limit of {} MiB once gunzipped",
+            limits::VALUE_BYTES >> 20
+        )),
+        _ => refusal("is not UTF-8 text, plain, gzipped or in base64"),
+    };
+    let (mut encoding, mut text) = decompress(bytes).map_err(undecodable)?;
+    let mut is_decoded = is_transcoded || encoding == Encoding::Base64Gzip;
+    if let Ok(inner) = Text::new(&text.lines().map(str::trim).collect::<String>()).base64_bytes() {
+        (encoding, text) = decompress(inner).map_err(undecodable)?;
+        is_decoded = true;
+    }
+    // Lines and columns are those of the decoded text, which is what its author edits.
+    let file = if is_decoded {
+        SourceFile::decoded(path, text)
+    } else {
+        SourceFile::new(path, text, false)
+    };
+    let kind = if options.kind == Some(UserDataKind::SelfManaged) {
+        GroupKind::SelfManaged
+    } else {
+        GroupKind::Managed
+    };
+    let mut group = NodeGroup::new(
+        path.to_owned(),
+        path::file_name(path).to_owned(),
+        kind,
+        Span::new(&file, 0..file.text.len()).first_line(),
+    );
+    group.os = options.os.unwrap_or(Os::Unknown);
+    group.os_is_default = options.os.is_none();
+    group.kubernetes_version = options.kubernetes_version;
+    group.image = match options.kind {
+        Some(UserDataKind::Managed) => Image::Eks,
+        Some(_) => Image::Own { site: None, stock: false },
+        None => Image::Unknown,
+    };
+    if !file.text.is_empty() {
+        group.user_data = UserData::Given(Text::of_file(&file).encode(encoding));
+    }
+    let is_recognised = Boot::of(&group).document().is_some_and(|document| {
+        let is_manifest = file.text.lines().any(|line| line.starts_with("apiVersion:"));
+        document.format != Format::Other || (file.text.contains("/etc/eks/") && !is_manifest)
+    });
+    if !is_recognised && options.os.is_none() && options.kind.is_none() {
+        if file.text.trim().is_empty() {
+            return Err(refusal("is empty"));
+        }
+        return Err(refusal(
+            "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a \
+             ClusterConfig or user data of a known form; --os or --kind has it checked as user \
+             data",
+        ));
+    }
+    let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };
+    let reason = format!(
+        "what depends on the kind of node group was not checked in {path}; say which with --kind"
+    );
+    project.unchecked.extend(options.kind.is_none().then(|| Remark::new(reason, None)));
+    Ok(project)
+}

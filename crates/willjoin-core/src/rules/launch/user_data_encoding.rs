@@ -1,0 +1,57 @@
+use willjoin_model::{DecodeError, Os};
+
+use crate::findings::draft::Draft;
+use crate::rules::{Context, Rule, Stage};
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "user-data-encoding",
+    severity: Severity::Error,
+    summary: "A launch template's user data is not in base64, or is in it twice",
+    explanation: r#"`aws_launch_template` takes base64 and does no encoding itself, unlike `aws_instance`. Plain text
+passes the plan, and EC2 refuses it at apply.
+
+The reverse mistake is to encode what is already encoded, such as the `rendered` of a
+`cloudinit_config`. Bottlerocket cannot read that, and AL2's cloud-init may not. nodeadm takes one
+extra layer off, but the scripts beside its config may not run."#,
+    symptoms: &["Invalid BASE64 encoding of user data", "InvalidUserData.Malformed"],
+    stage: Stage::Format,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_document(|node, document| {
+        let span = node.user_data_place();
+        if document.encoding.is_none()
+            && document.text.decode().is_err_and(|error| error == DecodeError::NotBase64)
+        {
+            let draft = Draft::error(
+                Outcome::Rejected,
+                span,
+                "EC2 refuses the launch template: its user data is not in base64",
+            );
+            return Some(
+                draft
+                    .help("wrap the value in `base64encode()`")
+                    .remedy(node.group.base64_remedy.clone()),
+            );
+        }
+        let twice = "the user data is in base64 twice";
+        let draft = match node.os {
+            _ if !document.encoded_twice || node.group.is_merged() => return None,
+            Os::Bottlerocket | Os::Windows => {
+                Draft::error(Outcome::NeverJoins, span, format!("the node never joins: {twice}"))
+            }
+            Os::Al2023 if document.scripts().next().is_none() => return None,
+            Os::Al2023 => {
+                Draft::warning(Outcome::Ignored, span, format!("its scripts may not run: {twice}"))
+            }
+            _ => Draft::warning(
+                Outcome::NeverJoins,
+                span,
+                format!("the node may never join: {twice}"),
+            ),
+        };
+        Some(draft.help("take one `base64encode()` away"))
+    })
+}

@@ -1,0 +1,58 @@
+use willjoin_boot::sequence::Phase;
+use willjoin_model::wiring::{Authentication, GroupWiring};
+
+use crate::findings::draft::Draft;
+use crate::rules::{Context, Rule, Stage, during};
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "aws-auth-after-group",
+    severity: Severity::Error,
+    summary: "The aws-auth ConfigMap is created after a managed group has made it",
+    explanation: r#"Creating a managed group makes EKS create `aws-auth`, so a `kubernetes_config_map` of that name
+fails with `already exists` if it comes later, and races if nothing orders the two. Have the group
+wait for the ConfigMap, or change the existing one with `kubernetes_config_map_v1_data` and
+`force = true`. That overwrites `mapRoles` as a whole, so it must list the roles of all nodes, those
+of managed groups too. Access entries avoid the matter."#,
+    symptoms: &["configmaps \"aws-auth\" already exists"],
+    stage: Stage::Configuration,
+    check: |context| during(Phase::Apply, check(context)),
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    let wiring = &context.project.wiring;
+    let uses_config_map = |group: &&GroupWiring| {
+        group.is_managed
+            && group.cluster.is_some_and(|cluster| {
+                wiring.clusters[cluster].authentication != Authentication::Api
+            })
+    };
+    let drafts = wiring.aws_auth.iter().filter(|map| map.creates).filter_map(|map| {
+        let group = wiring
+            .groups
+            .iter()
+            .filter(uses_config_map)
+            .find(|group| wiring.is_unordered(&group.place, &map.place))?;
+        let draft = match wiring.graph.path(map.place.node, group.place.node, true) {
+            Some(path) => Draft::error(
+                Outcome::Rejected,
+                map.place.span.clone(),
+                "creating aws-auth fails, as it already exists: it waits for a managed group, and \
+                 EKS makes it with that",
+            )
+            .related(path.first().and_then(|edge| edge.span.clone()), "this makes it wait"),
+            None => Draft::warning(
+                Outcome::Race,
+                map.place.span.clone(),
+                "creating aws-auth fails if it already exists: EKS makes it with a managed group, \
+                 and nothing orders the two",
+            ),
+        };
+        Some(draft.given(&map.place).given(&group.place).help(
+            "make the group depend on the ConfigMap, or use `kubernetes_config_map_v1_data` with \
+             `force = true`; either way list every node role in `mapRoles`, those of managed \
+             groups too, or running nodes lose their access",
+        ))
+    });
+    drafts.collect()
+}

@@ -1,0 +1,38 @@
+use crate::findings::draft::Draft;
+use crate::rules::{Context, Rule, Stage};
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "cluster-read-too-early",
+    severity: Severity::Warning,
+    summary: "A data source reads a cluster that the same apply creates",
+    explanation: r#"Terraform reads a data source at plan time unless it refers directly to a resource with a pending
+change, or has `depends_on`. So the first plan fails with `couldn't find resource`. From v19 that
+also holds for `module.eks.cluster_name`, which is known before the cluster exists. Use the
+cluster's own attributes or the module's outputs in place of the data source. `depends_on` also
+cures the first plan, but leaves a provider that reads the data source without its cluster in any
+later plan that changes the dependency."#,
+    symptoms: &["couldn't find resource", "reading EKS Cluster"],
+    stage: Stage::Configuration,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    let wiring = &context.project.wiring;
+    let drafts = wiring.cluster_lookups.iter().filter_map(|lookup| {
+        let cluster = wiring.clusters.get(lookup.cluster?).filter(|cluster| {
+            lookup.never_waits || wiring.is_unordered(&lookup.place, &cluster.place)
+        })?;
+        let draft = Draft::error(
+            Outcome::Rejected,
+            lookup.place.span.clone(),
+            "the first plan fails: this data source reads the cluster before it exists",
+        );
+        let draft = draft
+            .related(Some(cluster.place.span.clone()), "the cluster is created here")
+            .assuming(["the cluster does not exist yet".to_owned()])
+            .given(&lookup.place);
+        Some(draft.help("use the cluster's own attributes or the module's outputs"))
+    });
+    drafts.collect()
+}

@@ -1,0 +1,90 @@
+use willjoin_model::wiring::{Addon, GroupWiring, Wiring};
+
+use crate::findings::draft::Draft;
+use crate::fixes::ordering::wait_for;
+use crate::rules::{Context, Rule, Stage};
+use crate::{Outcome, Severity};
+
+pub const RULE: Rule = Rule {
+    id: "coredns-before-nodes",
+    severity: Severity::Warning,
+    summary: "The CoreDNS add-on does not wait for any node",
+    explanation: r#"CoreDNS is a Deployment, so its add-on becomes active only once a node can run it. Created too
+early, it stays `DEGRADED`, and the apply can time out after 20 minutes. Have it depend on a node
+group. In terraform-aws-modules/eks, leave `before_compute` off for it.
+
+Nodes nearly always come in time, so this is a note. It is a warning if every group waits for the
+add-on, or if the add-on's timeout is five minutes or less."#,
+    symptoms: &["InsufficientNumberOfReplicas", "last state: 'DEGRADED'"],
+    stage: Stage::Configuration,
+    check,
+};
+
+/// About how long a managed group takes to get its first node Ready.
+const FIRST_NODE_SECONDS: f64 = 300.0;
+
+/// Reads a duration such as `1m30s`.
+fn seconds(duration: &str) -> Option<f64> {
+    let in_seconds = |part: &str| {
+        let (number, unit) = part.split_at_checked(part.len() - 1)?;
+        let factor = match unit {
+            "h" => 3600.0,
+            "m" => 60.0,
+            "s" => 1.0,
+            _ => return None,
+        };
+        Some(number.parse::<f64>().ok()? * factor)
+    };
+    duration.split_inclusive(['h', 'm', 's']).map(in_seconds).sum()
+}
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    let wiring = &context.project.wiring;
+    if wiring.has_other_compute {
+        return Vec::new();
+    }
+    let addons = wiring.addons.iter().filter(|addon| addon.name == "coredns");
+    addons.filter_map(|addon| draft(wiring, addon)).collect()
+}
+
+fn draft(wiring: &Wiring, addon: &Addon) -> Option<Draft> {
+    let groups: Vec<&GroupWiring> = wiring
+        .groups
+        .iter()
+        .filter(|group| group.cluster.is_some() && group.cluster == addon.cluster)
+        .collect();
+    let first = groups.first()?;
+    if !groups.iter().all(|group| wiring.is_unordered(&addon.place, &group.place)) {
+        return None;
+    }
+    let race = |message: &str| {
+        Draft::warning(Outcome::Race, addon.place.span.clone(), message).given(&addon.place)
+    };
+    let waits_for_addon = |group: &&GroupWiring| {
+        wiring.graph.awaited_by(group.place.node).contains(&addon.place.node)
+    };
+    if groups.iter().all(waits_for_addon) {
+        let message = "the CoreDNS add-on times out as DEGRADED on a new cluster: it needs a node, \
+                       and every node group waits for it";
+        return Some(race(message).help("have the add-on wait for a group, and no group for it"));
+    }
+    let timeout = addon.create_timeout.as_deref().and_then(seconds);
+    let draft = if timeout.is_some_and(|timeout| timeout <= FIRST_NODE_SECONDS) {
+        race(
+            "the CoreDNS add-on does not wait for any node, and its timeout is about what a first \
+             node needs, or less",
+        )
+    } else {
+        race("the CoreDNS add-on does not wait for any node, so it can time out as DEGRADED")
+            .at_most(Severity::Note)
+    };
+    let help = if addon.in_module {
+        "remove `before_compute` from it; on a live cluster, first move it in the state from \
+         `aws_eks_addon.before_compute` to `aws_eks_addon.this`, or it is deleted and made again"
+            .to_owned()
+    } else {
+        let group = wiring.graph.name_seen_from(addon.place.node, first.place.node);
+        format!("add `depends_on = [{group}]`")
+    };
+    Some(draft.help(help).remedy(wait_for(wiring, &addon.place, &[&first.place])))
+}

@@ -1,0 +1,46 @@
+use willjoin_model::FaultKind;
+
+use crate::Severity;
+use crate::findings::draft::Draft;
+use crate::rules::{Context, Rule, Stage};
+
+pub const RULE: Rule = Rule {
+    id: "missing-file",
+    severity: Severity::Error,
+    summary: "A template or script that user data needs does not exist",
+    explanation: r#"The plan fails with `no file exists at ...`. Terraform reads a relative path from the root
+module's folder, not from the module that names it, and reads it at plan time, before any resource
+could write it.
+
+```hcl
+user_data = base64encode(templatefile("node.sh.tpl", {}))                # from the root module
+user_data = base64encode(templatefile("${path.module}/node.sh.tpl", {}))
+```
+
+A file that is absent and ignored by git may be generated, so it is listed as unchecked instead."#,
+    symptoms: &["no file exists at"],
+    stage: Stage::Configuration,
+    check,
+};
+
+fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.each_fault(|fault| {
+        let FaultKind::MissingFile { path, found_at } = &fault.kind else { return None };
+        let help = match found_at.as_ref().filter(|_| !path.is_sensitive()) {
+            Some(other) => format!(
+                "{other} exists; a path that starts with `${{path.module}}` is read from the \
+                 module's own folder"
+            ),
+            None => "correct the path, or add the file; it must exist before the plan, so no \
+                     resource of the same apply can write it"
+                .to_owned(),
+        };
+        Some(
+            Draft::rejection(
+                fault,
+                format!("no file exists at `{}`, so the plan fails", path.quote()),
+            )
+            .help(help),
+        )
+    })
+}

@@ -1,0 +1,158 @@
+//! The declarations in one folder, with override files applied.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use willjoin_model::{Remark, Text, path};
+
+use crate::syntax::{Attribute, Block, Body, Expr, Parsed};
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub folder: String,
+    pub variables: BTreeMap<String, Arc<Block>>,
+    pub locals: BTreeMap<String, Arc<Attribute>>,
+    pub outputs: BTreeMap<String, Arc<Block>>,
+    /// By the name that refers to them: `aws_vpc.main`, `data.aws_ami.node`.
+    pub resources: BTreeMap<String, Arc<Block>>,
+    /// The real address of each resource, in a module that is made from a plan.
+    pub addresses: BTreeMap<String, String>,
+    pub calls: BTreeMap<String, Arc<Block>>,
+    pub shell_expansions: Vec<Text>,
+    /// Blocks that are never evaluated, and can hold secrets: providers, and what an override file replaces.
+    unevaluated: Vec<Arc<Block>>,
+}
+
+impl Module {
+    pub fn new(folder: &str) -> Self {
+        Self { folder: folder.to_owned(), ..Self::default() }
+    }
+
+    /// The folders of the local modules that this one calls.
+    pub fn local_calls(&self) -> impl Iterator<Item = String> {
+        self.calls
+            .values()
+            .filter_map(|call| local_source(&self.folder, call.body.literal("source")?))
+    }
+
+    /// Every block but `locals`. One that is overridden comes in each of its forms.
+    pub fn blocks_as_written(&self) -> impl Iterator<Item = &Arc<Block>> {
+        let declared = [&self.variables, &self.outputs, &self.resources, &self.calls];
+        declared.into_iter().flat_map(BTreeMap::values).chain(&self.unevaluated)
+    }
+
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let blocks = [&self.variables, &self.outputs, &self.resources, &self.calls]
+            .into_iter()
+            .flat_map(BTreeMap::values);
+        blocks
+            .flat_map(|block| block.body.expressions())
+            .chain(self.locals.values().map(|local| &local.value))
+    }
+
+    /// Adds one file's declarations, and returns what is wrong with them.
+    pub fn add(&mut self, file: Parsed<Body>, overrides: bool) -> Vec<Remark> {
+        self.shell_expansions.extend(file.shell_expansions);
+        let mut errors = Vec::new();
+        for block in file.tree.blocks {
+            let (declared, name) = match (block.kind.as_str(), &block.labels[..]) {
+                ("locals", []) => {
+                    for local in &block.body.attributes {
+                        if self.locals.insert(local.name.clone(), local.clone()).is_some()
+                            && !overrides
+                        {
+                            errors.push(Remark::new(
+                                format!("`local.{}` is declared twice", local.name),
+                                local.site.key.clone(),
+                            ));
+                        }
+                    }
+                    continue;
+                }
+                ("variable", [name]) => (&mut self.variables, name.clone()),
+                ("output", [name]) => (&mut self.outputs, name.clone()),
+                ("module", [name]) => (&mut self.calls, name.clone()),
+                ("resource", [kind, name]) => (&mut self.resources, format!("{kind}.{name}")),
+                (mode @ ("data" | "ephemeral"), [kind, name]) => {
+                    (&mut self.resources, format!("{mode}.{kind}.{name}"))
+                }
+                (kind @ ("locals" | "variable" | "output" | "module" | "resource" | "data"), _) => {
+                    errors.push(Remark::new(
+                        format!("this `{kind}` block has the wrong number of labels"),
+                        block.header.clone(),
+                    ));
+                    continue;
+                }
+                ("provider", _) => {
+                    self.unevaluated.push(block);
+                    continue;
+                }
+                _ => continue,
+            };
+            match (declared.get_mut(&name), overrides) {
+                (None, false) => drop(declared.insert(name, block)),
+                (Some(base), true) => {
+                    self.unevaluated.push(base.clone());
+                    override_body(&mut Arc::make_mut(base).body, &block.body);
+                }
+                (Some(_), false) => errors.push(Remark::new(
+                    format!("{} `{name}` is declared twice", block.kind),
+                    block.header.clone(),
+                )),
+                (None, true) => errors.push(Remark::new(
+                    format!("there is no {} `{name}` to override", block.kind),
+                    block.header.clone(),
+                )),
+            }
+        }
+        errors
+    }
+}
+
+/// An attribute replaces its namesake, and a nested block replaces all blocks of its kind.
+fn override_body(base: &mut Body, over: &Body) {
+    let replaced = |name: &str| {
+        over.attribute(name).is_some() || over.blocks.iter().any(|block| block.produces() == name)
+    };
+    base.attributes.retain(|attribute| !replaced(&attribute.name));
+    base.blocks.retain(|block| !replaced(block.produces()));
+    base.attributes.extend(over.attributes.iter().cloned());
+    base.blocks.extend(over.blocks.iter().cloned());
+}
+
+/// The folder that `source` names, if it is a local path.
+pub fn local_source(caller: &str, source: &str) -> Option<String> {
+    let source = source.replace('\\', "/");
+    let is_local =
+        source.starts_with("./") || source.starts_with("../") || path::is_absolute(&source);
+    is_local.then(|| path::join(caller, &source))
+}
+
+/// A configuration file's stem, and whether it is OpenTofu's own.
+fn split_name(name: &str) -> Option<(&str, bool)> {
+    if name.starts_with('.') {
+        return None;
+    }
+    let name = name.strip_suffix(".json").unwrap_or(name);
+    name.strip_suffix(".tf")
+        .map(|stem| (stem, false))
+        .or_else(|| Some((name.strip_suffix(".tofu")?, true)))
+}
+
+pub fn is_configuration_file(name: &str) -> bool {
+    split_name(name).is_some()
+}
+
+/// The files to load out of the sorted `names`, in order, each with whether it overrides.
+pub fn configuration_files(names: &[String], tofu: bool) -> Vec<(&str, bool)> {
+    let mut chosen = Vec::new();
+    for name in names {
+        let Some((stem, is_tofu)) = split_name(name) else { continue };
+        let twin = format!("{stem}.tofu{}", if name.ends_with(".json") { ".json" } else { "" });
+        if if is_tofu { tofu } else { !tofu || names.binary_search(&twin).is_err() } {
+            chosen.push((name.as_str(), stem == "override" || stem.ends_with("_override")));
+        }
+    }
+    chosen.sort_by_key(|(_, overrides)| *overrides);
+    chosen
+}

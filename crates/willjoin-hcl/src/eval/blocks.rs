@@ -1,0 +1,173 @@
+//! The attributes of resources and of the blocks nested in them.
+
+use std::sync::Arc;
+
+use willjoin_model::{Hole, is_always_filled};
+
+use super::instances::{STEPS_PER_INSTANCE, check_instances, iterator};
+use super::{Evaluator, Namespace, Scope};
+use crate::error::{Error, Result};
+use crate::syntax::{Block, ExprKind, Site};
+use crate::value::{BlockId, Handle, Kind, ModuleId, Type, Value};
+
+#[derive(Clone)]
+pub struct BlockInstance {
+    pub address: String,
+    /// The address of the resource that this is, or lies in.
+    pub resource: String,
+    /// `aws_vpc` or `data.aws_ami`. Empty for a nested block.
+    pub kind: String,
+    /// The kind of its resource, and the names of the blocks that lead to it: `aws_mq_broker.user`.
+    pub(super) schema_path: String,
+    pub block: Arc<Block>,
+    pub(super) scope: Scope,
+    pub module: ModuleId,
+    /// What its existence rests on.
+    pub assumes: Vec<String>,
+}
+
+type Repeats = (Arc<Block>, Vec<Scope>);
+
+impl Evaluator<'_, '_> {
+    pub(super) fn add_block(&mut self, block: BlockInstance) -> Handle {
+        let id = BlockId(self.blocks.len());
+        self.resources.entry(block.resource.clone()).or_insert(id);
+        self.blocks.push(block);
+        Handle::Block(id)
+    }
+
+    /// What the configuration sets `name` to in a block or an object. Nested blocks come as a tuple.
+    pub fn setting(&mut self, owner: &Value, name: &str) -> Result<Option<Value>> {
+        let value = match &owner.kind {
+            Kind::Handle(Handle::Block(id), _) => self.configured(*id, name)?,
+            Kind::Unknown(..) => self.get(owner, name)?,
+            _ => owner
+                .entries()
+                .and_then(|entries| entries.get(name))
+                .cloned()
+                .unwrap_or_else(Value::null),
+        };
+        Ok(Some(value).filter(|value| !value.is_null()))
+    }
+
+    /// The blocks named `name` in a block. If their number is unknown, one unknown value stands for them.
+    pub fn nested_blocks(&mut self, owner: &Value, name: &str) -> Result<Vec<Value>> {
+        Ok(self.setting(owner, name)?.map_or_else(Vec::new, Value::into_items_or_self))
+    }
+
+    /// What a reference gives: the configured value, or else a hole for the provider's.
+    pub(super) fn block_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
+        let value = self.unmarked_attribute(id, name)?;
+        let path = format!("{}.{name}", self.block(id).schema_path);
+        Ok(self.with_provider_marks(value, &path))
+    }
+
+    fn unmarked_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
+        let configured = self.configured(id, name)?;
+        if !configured.is_null() {
+            return Ok(configured);
+        }
+        self.memoized(Handle::Block(id), Namespace::Output, name, |this| {
+            if let Some(known) = this
+                .provider_attribute(id, name)
+                .or_else(|| (this.inputs.hooks.computed_attribute)(this, id, name))
+            {
+                return known;
+            }
+            let block = this.block(id);
+            if let Some(planned) = this.plan().and_then(|plan| plan.attribute(&block.address, name))
+            {
+                return Ok(planned);
+            }
+            let hole = Hole::computed(
+                format!("{}.{name}", block.address),
+                &block.resource,
+                is_always_filled(name),
+            );
+            // Another stack's outputs can be anything, whole scripts included.
+            Ok(Value::unknown(match block.kind.as_str() {
+                "data.terraform_remote_state" | "data.tfe_outputs" | "data.external" => Hole {
+                    sources: hole.sources,
+                    ..Hole::input(hole.name, format!("`{}` is read at plan time", block.address))
+                },
+                _ => hole,
+            }))
+        })
+    }
+
+    fn configured(&mut self, id: BlockId, name: &str) -> Result<Value> {
+        self.memoized(Handle::Block(id), Namespace::Attribute, name, |this| {
+            let BlockInstance { block, scope, .. } = this.block(id).clone();
+            if let Some(attribute) = block.body.attribute(name) {
+                return this.eval_attribute(attribute, &scope);
+            }
+            let mut instances = Vec::new();
+            for nested in block.body.blocks.iter().filter(|nested| nested.produces() == name) {
+                let (body, scopes) = match this.repetitions(nested, &scope)? {
+                    Ok(repetitions) => repetitions,
+                    Err(unknown) => return Ok(unknown),
+                };
+                let site =
+                    Arc::new(Site { key: nested.header.clone(), value: nested.header.clone() });
+                check_instances(instances.len() + scopes.len())
+                    .map_err(|error| error.at(&nested.header))?;
+                for scope in scopes {
+                    this.spend(STEPS_PER_INSTANCE)
+                        .map_err(|error| this.placed(error, &nested.header))?;
+                    let outer = this.block(id);
+                    let address = format!("{}.{name}[{}]", outer.address, instances.len());
+                    let handle = this.add_block(BlockInstance {
+                        address,
+                        kind: String::new(),
+                        schema_path: format!("{}.{name}", outer.schema_path),
+                        block: body.clone(),
+                        scope,
+                        ..outer.clone()
+                    });
+                    instances.push(this.handle(handle).bound_at(&site));
+                }
+            }
+            Ok(if instances.is_empty() { Value::null() } else { Value::tuple(instances) })
+        })
+    }
+
+    /// The body that a nested block repeats and the scope of each repeat, or else an unknown value.
+    fn repetitions(&mut self, block: &Arc<Block>, scope: &Scope) -> Result<Result<Repeats, Value>> {
+        if block.kind != "dynamic" {
+            return Ok(Ok((block.clone(), vec![scope.clone()])));
+        }
+        let content = block.body.blocks.iter().find(|inner| inner.kind == "content");
+        let Some((content, for_each)) = content.zip(block.body.attribute("for_each")) else {
+            return Err(
+                Error::invalid("a dynamic block needs `for_each` and `content`").at(&block.header)
+            );
+        };
+        let name = match block.body.attribute("iterator").map(|iterator| &iterator.value.kind) {
+            Some(ExprKind::Name(name)) => name,
+            _ => block.produces(),
+        };
+        let collection = self.eval(&for_each.value, scope)?;
+        match collection.pairs() {
+            Some(pairs) => Ok(Ok((
+                content.clone(),
+                pairs
+                    .into_iter()
+                    .map(|(key, value)| scope.bind(name, iterator(key, value)))
+                    .collect(),
+            ))),
+            None if collection.is_known() => {
+                Err(collection.mismatch("a collection").at(&for_each.value.span))
+            }
+            None => {
+                // What the content refers to still tells which resources the blocks name.
+                let each = Value::derived(Type::Any, "dynamic", [&collection]);
+                let scope = scope.bind(name, iterator(each.clone(), each));
+                let mut operands = vec![collection];
+                for expr in content.body.expressions() {
+                    operands.extend(self.attempt(expr, &scope)?);
+                }
+                Ok(Err(Value::derived(Type::Any, "dynamic", &operands)))
+            }
+        }
+    }
+}

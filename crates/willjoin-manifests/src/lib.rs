@@ -1,0 +1,218 @@
+//! Node groups from Karpenter's and eksctl's manifests, with the user data that those tools compose.
+//!
+//! Internal to willjoin. Only `willjoin-core` has a stable interface.
+
+mod eksctl;
+mod karpenter;
+
+use std::sync::Arc;
+
+use willjoin_boot::node_config::{API_VERSION, MEDIA_TYPE};
+use willjoin_boot::tree::{self, Node};
+use willjoin_model::{
+    Encoding, Explanation, Fault, FaultKind, Hole, Manifest, NodeGroup, Project, Remark,
+    SourceFile, Span, Text, TextBuilder, UserData, WINDOWS_BOOTSTRAP, text,
+};
+
+const SCRIPT_TYPE: &str = "text/x-shellscript";
+
+/// Whether the text holds a manifest that describes nodes.
+pub fn is_one(text: &str) -> bool {
+    (text.contains("EC2NodeClass") && text.contains("karpenter.k8s.aws/"))
+        || (text.contains("ClusterConfig") && text.contains("eksctl.io/"))
+        || text.lines().any(|line| line.starts_with("apiVersion: eksctl.io/"))
+}
+
+pub fn read_file(file: &Arc<SourceFile>) -> Project {
+    let mut project = Project { path: file.path.clone(), ..Project::default() };
+    let text = with_placeholders_as_holes(&Text::of_file(file));
+    add(
+        &mut project,
+        &Manifest {
+            address: String::new(),
+            text,
+            span: Span::new(file, 0..0),
+            assumes: Vec::new(),
+        },
+    );
+    project
+}
+
+/// A manifest is often filled in by envsubst or Helm before it is applied.
+fn with_placeholders_as_holes(text: &Text) -> Text {
+    let (shape, mut builder, mut copied) = (text.shape(), TextBuilder::default(), 0);
+    for (at, _) in shape.match_indices('{') {
+        let (start, closer) = if shape[..at].ends_with('$') { (at - 1, "}") } else { (at, "}}") };
+        if start < copied || (start == at && !shape[at..].starts_with("{{")) {
+            continue;
+        }
+        let line = shape[at..].lines().next().unwrap_or_default();
+        if let Some(end) = line.find(closer).map(|found| at + found + closer.len()) {
+            builder.push_slice(text, copied..start);
+            let written = text.slice(start..end);
+            let hole = Text::hole(Hole::input(
+                written.quote(),
+                format!("`{}` is filled in by another tool", written.quote()),
+            ));
+            builder.push(&written.span().map_or(hole.clone(), |span| hole.or_origin(&span)));
+            copied = end;
+        }
+    }
+    builder.push_slice(text, copied..shape.len());
+    builder.finish()
+}
+
+/// Adds the groups of one manifest, which may hold several documents.
+pub fn add(project: &mut Project, manifest: &Manifest) {
+    if !is_one(manifest.text.shape()) {
+        return;
+    }
+    let documents = match tree::parse_yaml(&manifest.text) {
+        Ok(documents) => documents,
+        Err(error) => {
+            let span = error.line.span().unwrap_or_else(|| manifest.span.clone());
+            let path = &span.file().path;
+            return match manifest.text.holes().first() {
+                Some(hole) => project.unchecked.push(Remark::new(
+                    format!("a manifest in {path} is not YAML as it stands: {}", hole.reason),
+                    span,
+                )),
+                None => project.errors.push(Remark::new(
+                    format!("a manifest in {path} cannot be parsed: {}", error.message),
+                    span,
+                )),
+            };
+        }
+    };
+    let mut reader = Reader { project, manifest };
+    for document in documents.iter().flat_map(|document| {
+        document.get("items").map_or(std::slice::from_ref(document), Node::items)
+    }) {
+        match document.text_at("kind").map(Text::shape) {
+            Some("EC2NodeClass") => reader.node_class(document),
+            Some("ClusterConfig") => reader.cluster_config(document),
+            _ => reader.other_kind(document),
+        }
+    }
+}
+
+struct Reader<'a> {
+    project: &'a mut Project,
+    manifest: &'a Manifest,
+}
+
+impl Reader<'_> {
+    /// A document for one of the two tools may describe nodes, even if its `kind` is misspelt.
+    fn other_kind(&mut self, document: &Node) {
+        let group = document.text_at("apiVersion").and_then(|version| version.split_once('/'));
+        let wanted = match group.as_ref().map(|(name, _)| name.shape()) {
+            Some("eksctl.io") => "ClusterConfig",
+            Some("karpenter.k8s.aws") => "EC2NodeClass",
+            _ => return,
+        };
+        let site = self.site(document, "kind").or_else(|| self.site(document, "apiVersion"));
+        let reason = format!("a manifest was not checked, as its `kind` is not `{wanted}`");
+        self.project.unchecked.push(Remark::new(reason, site));
+    }
+
+    /// Where a key is written, with its value if that is on the same line.
+    fn site(&self, owner: &Node, key: &str) -> Option<Span> {
+        let (key, value) = owner.entry(key)?;
+        let (key, value) = (key.span()?, value.text().and_then(Text::span));
+        let same_line = |value: &Span| {
+            value.range().start >= key.range().end && !key.to(value).source().contains('\n')
+        };
+        Some(value.filter(same_line).map_or(key.clone(), |value| key.to(&value)))
+    }
+
+    fn refuse(&mut self, group: &mut NodeGroup, span: Option<Span>, reason: String, cure: &str) {
+        group.user_data = UserData::Unknown(reason.clone());
+        let fault = Fault::new(
+            FaultKind::RefusedManifest(Explanation::new(reason, cure)),
+            span.unwrap_or_else(|| group.declared.clone()),
+        );
+        self.project.faults.push(Fault {
+            groups: vec![group.address.clone()],
+            assumes: group.assumes.clone(),
+            ..fault
+        });
+    }
+}
+
+fn given(text: Text) -> UserData {
+    if text.is_empty() { UserData::None } else { UserData::Given(text.encode(Encoding::Base64)) }
+}
+
+fn of_cluster(name: &str) -> Text {
+    Text::hole(Hole::computed(format!("cluster.{name}"), "cluster", true))
+}
+
+/// A MIME part, with its one header.
+fn part(content_type: impl Into<Text>, body: &Text) -> Text {
+    text!["Content-Type: ", content_type.into(), "\n\n", body]
+}
+
+fn multipart(parts: Vec<Text>) -> Text {
+    if parts.is_empty() {
+        return Text::default();
+    }
+    let sections: Text = parts.into_iter().map(|part| text!["--//\n", part, "\n"]).collect();
+    text![
+        "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=\"//\"\n\n",
+        sections,
+        "--//--\n"
+    ]
+}
+
+fn al2_bootstrap() -> Text {
+    let (name, endpoint, certificate) =
+        (of_cluster("name"), of_cluster("endpoint"), of_cluster("certificate_authority"));
+    part(
+        SCRIPT_TYPE,
+        &text![
+            "#!/bin/bash -xe\n/etc/eks/bootstrap.sh ",
+            name,
+            " --apiserver-endpoint ",
+            endpoint,
+            " --b64-cluster-ca ",
+            certificate,
+            "\n"
+        ],
+    )
+}
+
+/// The NodeConfig with the cluster's details. `more` continues its `spec`.
+fn cluster_node_config(more: &Text) -> Text {
+    let fields = [
+        ("name", "name"),
+        ("apiServerEndpoint", "endpoint"),
+        ("certificateAuthority", "certificate_authority"),
+        ("cidr", "service_cidr"),
+    ];
+    let fields: Text = fields
+        .into_iter()
+        .map(|(key, name)| text!["    ", key, ": ", of_cluster(name), "\n"])
+        .collect();
+    part(
+        MEDIA_TYPE,
+        &text![
+            "apiVersion: ",
+            API_VERSION,
+            "\nkind: NodeConfig\nspec:\n  cluster:\n",
+            fields,
+            more
+        ],
+    )
+}
+
+fn windows_script(commands: Text) -> Text {
+    text![
+        "<powershell>\n",
+        commands,
+        "\n",
+        WINDOWS_BOOTSTRAP,
+        " -EKSClusterName ",
+        of_cluster("name"),
+        "\n</powershell>\n"
+    ]
+}
