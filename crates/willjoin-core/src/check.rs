@@ -89,6 +89,7 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
         }),
         missing_files: std::mem::take(&mut workspace.missing).into_iter().collect(),
         snippets,
+        interface: options.terraform.interface,
         secrets: collector.secrets,
         sources: inputs.flat_map(|project| project.sources.iter().cloned()).collect(),
         paths_from_top: Default::default(),

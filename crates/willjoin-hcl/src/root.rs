@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use willjoin_model::{Remark, Span, path};
+use willjoin_model::{Advice, Interface, Remark, Span, path};
 
 use crate::config::secrets::written_secrets;
 use crate::config::variables::{self, RootValues, VariableArgument};
@@ -20,6 +20,7 @@ pub struct Settings {
     pub variables_are_final: bool,
     /// Folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    pub interface: Interface,
 }
 
 pub struct RootModule {
@@ -29,6 +30,7 @@ pub struct RootModule {
     secrets: Vec<Span>,
     workspace: String,
     readable: Vec<String>,
+    interface: Interface,
 }
 
 impl RootModule {
@@ -68,6 +70,7 @@ impl RootModule {
                 .chain([&data_folder])
                 .map(|folder| loader.files.real_path(folder))
                 .collect(),
+            interface: settings.interface,
             module,
         })
     }
@@ -81,6 +84,7 @@ impl RootModule {
             secrets: Vec::new(),
             workspace: String::new(),
             readable: Vec::new(),
+            interface: Interface::default(),
         }
     }
 
@@ -101,10 +105,8 @@ impl RootModule {
                 "{file}, which could not be read, changes none of the variables that this rests on"
             )
         } else {
-            format!(
-                "variables keep their defaults, although {file} may set them; load it with \
-                 --var-file"
-            )
+            let advice = self.interface.advise(Advice::LoadVarFile);
+            format!("variables keep their defaults, although {file} may set them; {advice}")
         })
     }
 
@@ -139,6 +141,7 @@ impl RootModule {
             manifest: self.manifest.clone(),
             workspace: self.workspace.clone(),
             readable: self.readable.clone(),
+            interface: self.interface,
             hooks,
         };
         let mut evaluator = Evaluator::new(loader, inputs);

@@ -15,12 +15,15 @@ mod lines;
 mod node_group;
 pub mod path;
 mod project;
+mod remark;
+mod resource;
 pub mod sensitive_attributes;
 mod source;
 pub mod spelling;
 mod text;
 mod version;
 pub mod wiring;
+pub mod wording;
 pub mod yaml;
 
 pub use charset::Charset;
@@ -36,9 +39,12 @@ pub use node_group::{
     WINDOWS_BOOTSTRAP, is_eks_user_data,
 };
 pub use project::{
-    BugEffect, Explanation, Fault, FaultKind, Flow, Label, Manifest, ModuleUse, Project, Remark,
+    BugEffect, Explanation, Fault, FaultKind, Flow, Label, Manifest, ModuleUse, Project,
     UserDataInput,
 };
+pub use remark::Remark;
+pub use resource::ResourceType;
 pub use source::{DIRECTIVE, Mention, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
 pub use version::Version;
+pub use wording::{Advice, Dialect, Interface, Message, Part};

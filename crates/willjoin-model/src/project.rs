@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::wiring::Wiring;
-use crate::{NodeGroup, Remedy, SourceFile, Span, Text};
+use crate::{NodeGroup, Remark, Remedy, Span, Text};
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -52,23 +52,6 @@ pub struct Manifest {
     pub text: Text,
     pub span: Span,
     pub assumes: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Remark {
-    pub message: String,
-    pub span: Option<Span>,
-}
-
-impl Remark {
-    pub fn new(message: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        Self { message: message.into(), span: span.into() }
-    }
-
-    /// About a whole file, with a clause to put after its name.
-    pub fn about_file(path: &str, clause: &str) -> Self {
-        Self::new(format!("{path} {clause}"), Span::new(&SourceFile::new(path, "", false), 0..0))
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

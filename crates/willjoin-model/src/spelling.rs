@@ -18,6 +18,30 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// `node_role_arn` as `nodeRoleArn`.
+pub fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let mut spelt = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        spelt.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+        spelt.extend(letters);
+    }
+    spelt
+}
+
+/// `nodeRoleArn` or `NodeRoleArn` as `node_role_arn`.
+pub fn snake_case(name: &str) -> String {
+    let mut spelt = String::new();
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && !spelt.is_empty() {
+            spelt.push('_');
+        }
+        spelt.push(letter.to_ascii_lowercase());
+    }
+    spelt
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,8 +2,8 @@
 
 use willjoin_boot::{Boot, Format};
 use willjoin_model::{
-    Charset, DecodeError, Encoding, GroupKind, Image, NodeGroup, Os, Project, Remark, SourceFile,
-    Span, Text, UserData, decompress, limits, path,
+    Advice, Charset, DecodeError, Encoding, GroupKind, Image, NodeGroup, Os, Project, Remark,
+    SourceFile, Span, Text, UserData, decompress, limits, path,
 };
 
 use crate::config::options::{Options, UserDataKind};
@@ -13,6 +13,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     let is_transcoded = Charset::of(&bytes) != Charset::Utf8;
     let transcoded = is_transcoded.then(|| Charset::text(bytes.clone())).flatten();
     let bytes = transcoded.map_or(bytes, |text| text.trim_start_matches('\u{feff}').into());
+    let interface = options.terraform.interface;
     let refusal = |clause: &str| Remark::about_file(path, clause);
     let undecodable = |error| match error {
         DecodeError::TooLarge => refusal(&format!(
@@ -63,15 +64,16 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         if file.text.trim().is_empty() {
             return Err(refusal("is empty"));
         }
-        return Err(refusal(
+        let advice = interface.advise(Advice::CheckAsUserData);
+        return Err(refusal(&format!(
             "is not Terraform, a plan, part of a Pulumi project, a preview, an EC2NodeClass, a \
-             ClusterConfig or user data of a known form; --os or --kind has it checked as user \
-             data",
-        ));
+             ClusterConfig or user data of a known form; {advice}"
+        )));
     }
     let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };
     let reason = format!(
-        "what depends on the kind of node group was not checked in {path}; say which with --kind"
+        "what depends on the kind of node group was not checked in {path}; {}",
+        interface.advise(Advice::NameKind)
     );
     project.unchecked.extend(options.kind.is_none().then(|| Remark::new(reason, None)));
     Ok(project)

@@ -120,8 +120,12 @@ impl<'a> Reader<'a> {
                     .stack
                     .clone()
                     .or_else(|| config.project(self.files, &input.folder())?.stack.clone());
-                let settings =
-                    willjoin_pulumi::Settings { readable, stack, withholds_defaults: false };
+                let settings = willjoin_pulumi::Settings {
+                    readable,
+                    stack,
+                    interface: self.options.terraform.interface,
+                    withholds_defaults: false,
+                };
                 let (project, assumes) = self.read_program(file, &settings);
                 return (
                     project,

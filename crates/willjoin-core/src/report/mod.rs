@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use willjoin_model::{Files, GroupKind, ModuleUse, Os, Remark, Span};
+use willjoin_model::{Files, GroupKind, Interface, ModuleUse, Os, Remark, Span};
 
 use crate::fixes::Fix;
 use crate::report::location::{Location, Snippets};
@@ -41,6 +41,8 @@ pub struct Report {
     pub(crate) snippets: Snippets,
     #[serde(skip)]
     pub(crate) secrets: Vec<Span>,
+    #[serde(skip)]
+    pub(crate) interface: Interface,
     /// The paths of the user's files that were checked.
     #[serde(skip)]
     pub(crate) sources: BTreeSet<String>,

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use annotate_snippets::renderer::{AnsiColor, Style};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use willjoin_model::Interface;
 
 use crate::report::location::Location;
 use crate::report::{Finding, GroupSummary, Report, Severity, Verdict};
@@ -127,9 +128,11 @@ impl Report {
                     .to_owned(),
             )
         });
+        let names_flags = self.interface == Interface::CommandLine;
         let left_out = finding.related.len().saturating_sub(MOST_RELATED);
         let more = (left_out > 0).then(|| {
-            Level::NOTE.message(format!("and {left_out} more places, which --format=json lists"))
+            let json = if names_flags { "--format=json" } else { "the JSON report" };
+            Level::NOTE.message(format!("and {left_out} more places, which {json} lists"))
         });
         let notes = finding
             .assumes
@@ -139,9 +142,9 @@ impl Report {
             .filter(|help| !help.is_empty())
             .map(|help| Level::HELP.message(one_line(help)));
         let fix = finding.fix.as_ref().map(|fix| {
-            let how = fix
-                .caution
-                .map_or("--fix".to_owned(), |caution| format!("--fix --unsafe-fixes; {caution}"));
+            let (safe, risky) =
+                if names_flags { ("--fix", "--fix --unsafe-fixes") } else { ("safe", "unsafe") };
+            let how = fix.caution.map_or(safe.to_owned(), |caution| format!("{risky}; {caution}"));
             Level::HELP.with_name("fix").message(one_line(&format!("{} ({how})", fix.title)))
         });
         Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))

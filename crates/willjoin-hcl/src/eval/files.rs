@@ -94,7 +94,7 @@ impl Evaluator<'_, '_> {
         {
             return Ok(Target::Path(found));
         }
-        Ok(unread(&text, "lies outside the repository; --root allows reading there"))
+        Ok(unread(&text, &self.inputs.interface.outside_root()))
     }
 
     fn with_file(

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use willjoin_model::{Flow, Remark, Span, limits};
+use willjoin_model::{Flow, Interface, Remark, Span, limits};
 
 pub use blocks::BlockInstance;
 pub use instances::{ModuleInstance, check_instances};
@@ -60,6 +60,7 @@ pub struct Inputs {
     pub workspace: String,
     /// Real paths of the folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    pub interface: Interface,
     pub hooks: Hooks,
 }
 

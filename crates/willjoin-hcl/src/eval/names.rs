@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{Flow, Hole, Span, Text, path};
+use willjoin_model::{Advice, Flow, Hole, Span, Text, path};
 
 use super::constraints::Constraint;
 use super::{Evaluator, Namespace, Scope};
@@ -202,7 +202,8 @@ impl Evaluator<'_, '_> {
             (Some(given), _) => Ok(given),
             (None, Some(default)) => self.eval_attribute(default, &Scope::default()),
             (None, None) if is_root => {
-                let reason = format!("`var.{name}` has no value; give it with --var or --var-file");
+                let advice = self.inputs.interface.advise(Advice::GiveVariable);
+                let reason = format!("`var.{name}` has no value; {advice}");
                 Ok(Value::unknown(Hole::input(format!("var.{name}"), reason)))
             }
             (None, None) => Err(Error::unresolved(format!(

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use willjoin_model::{Hole, Remark, Text, path};
+use willjoin_model::{Advice, Hole, Interface, Remark, Text, path};
 
 use super::{Settings, Surroundings, string_at};
 use crate::value::{Kind, Value};
@@ -15,6 +15,7 @@ pub struct Config {
     stacks: Vec<Value>,
     defaults: Value,
     withholds_defaults: bool,
+    interface: Interface,
     /// The first key that was taken to be unset, although nothing shows that.
     guessed: RefCell<Option<String>>,
 }
@@ -92,6 +93,7 @@ impl Config {
                 .collect::<Result<_, _>>()?,
             defaults: manifest.get("config"),
             withholds_defaults: settings.withholds_defaults,
+            interface: settings.interface,
             guessed: RefCell::default(),
         })
     }
@@ -141,7 +143,8 @@ impl Config {
                 .iter()
                 .any(|other| !Text::is_same_as(&written(other), &written(value))) =>
             {
-                unknown("differs between stacks; choose one with --stack")
+                let advice = self.interface.advise(Advice::ChooseStack);
+                unknown(&format!("differs between stacks; {advice}"))
             }
             () if (value.is_absent() && is_required) || (is_guess && self.withholds_defaults) => {
                 unknown("is in no stack's file")

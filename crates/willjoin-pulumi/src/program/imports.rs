@@ -4,7 +4,7 @@ use jsonc_parser::{JsonValue, ParseOptions};
 use willjoin_model::path;
 
 use super::string_at;
-use super::surroundings::{NOT_GIVEN, OUTSIDE, Surroundings};
+use super::surroundings::{NOT_GIVEN, Surroundings};
 
 const ENDINGS: [&str; 8] = [".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"];
 
@@ -13,7 +13,7 @@ pub enum Import {
     /// With the way into it after dots: `@pulumi/aws.ec2`.
     Package(String),
     /// With a clause that says why.
-    Missing(&'static str),
+    Missing(String),
 }
 
 /// The `paths` and `baseUrl` of the nearest tsconfig.json.
@@ -76,9 +76,11 @@ impl Surroundings<'_> {
             let found = path::join(&path::parent(from), specifier);
             return self.module_at(&found).map_or_else(
                 || match () {
-                    () if !self.is_readable(&found) => Import::Missing(OUTSIDE),
-                    () if self.may_lack(&found) => Import::Missing(NOT_GIVEN),
-                    () => Import::Missing("does not exist"),
+                    () if !self.is_readable(&found) => {
+                        Import::Missing(self.interface.outside_root())
+                    }
+                    () if self.may_lack(&found) => Import::Missing(NOT_GIVEN.to_owned()),
+                    () => Import::Missing("does not exist".to_owned()),
                 },
                 Import::File,
             );

@@ -10,7 +10,7 @@ mod surroundings;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use willjoin_model::{Files, ModuleUse, Project, Remark, Span, Text, UserData, path};
+use willjoin_model::{Files, Interface, ModuleUse, Project, Remark, Span, Text, UserData, path};
 
 pub use imports::Import;
 pub use surroundings::{Surroundings, Unread};
@@ -27,6 +27,7 @@ pub struct Settings {
     /// The folders in which the program's files may be read.
     pub readable: Vec<String>,
     pub stack: Option<String>,
+    pub interface: Interface,
     /// Takes a config value for unknown if no stack's file is there to show that it is unset.
     pub withholds_defaults: bool,
 }
@@ -52,6 +53,7 @@ pub fn read_program(files: &dyn Files, project_file: &str, settings: &Settings) 
             .map(|folder| files.real_path(folder))
             .collect(),
         folder: folder.clone(),
+        interface: settings.interface,
         config: Config::default(),
         release: Release::unpinned(None),
         aliases: Vec::new(),

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use willjoin_model::{Charset, EntryKind, Files, Remark, SourceFile, Text, path, read_source};
+use willjoin_model::{
+    Charset, EntryKind, Files, Interface, Remark, SourceFile, Text, path, read_source,
+};
 
 use super::config::Config;
 use crate::eks::Release;
@@ -12,7 +14,6 @@ use crate::value::Value;
 
 pub const NOT_GIVEN: &str = "is not among the files that were given";
 const NOT_UTF8: &str = "is not UTF-8: save it again as UTF-8";
-pub const OUTSIDE: &str = "lies outside the repository; --root allows reading there";
 
 pub struct Surroundings<'a> {
     pub files: &'a dyn Files,
@@ -20,6 +21,7 @@ pub struct Surroundings<'a> {
     pub folder: String,
     /// As real paths.
     pub readable: Vec<String>,
+    pub interface: Interface,
     pub config: Config,
     pub release: Release,
     /// From tsconfig.json: a pattern of imports, and the path that it stands for.
@@ -113,7 +115,8 @@ impl Surroundings<'_> {
 
     pub fn read(&self, written: &str) -> Result<Arc<SourceFile>, Unread> {
         let unread = |clause: &str, is_absent| Unread { clause: clause.to_owned(), is_absent };
-        let found = self.located(written).ok_or_else(|| unread(OUTSIDE, false))?;
+        let found =
+            self.located(written).ok_or_else(|| unread(&self.interface.outside_root(), false))?;
         match self.files.kind(&found) {
             Some(_) => self
                 .text(&found)

@@ -1,0 +1,5 @@
+//! Resources.
+
+mod types;
+
+pub use types::ResourceType;
