@@ -225,12 +225,13 @@ pub fn portable(path: &str) -> String {
     if cfg!(windows) { path.replace('\\', "/") } else { path.to_owned() }
 }
 
-pub fn options_from(environment: Vec<(String, String)>) -> Options {
+pub fn options_from(environment: Vec<(String, String)>) -> Result<Options, String> {
     let mut options = Options::default();
+    options.interface("command-line").map_err(|error| error.to_string())?;
     for (name, value) in environment.into_iter().filter(|(name, _)| name.starts_with("TF_")) {
         options.env(name, value);
     }
-    options
+    Ok(options)
 }
 
 impl Evaluation {
@@ -239,7 +240,7 @@ impl Evaluation {
         matches: &ArgMatches,
         environment: Vec<(String, String)>,
     ) -> Result<Options, String> {
-        let mut options = options_from(environment);
+        let mut options = options_from(environment)?;
         // `--var` and `--var-file` take effect in the order that they are written in.
         let positions =
             |id| matches.subcommand().and_then(|(_, own)| own.indices_of(id)).into_iter().flatten();

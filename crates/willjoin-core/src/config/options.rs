@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use willjoin_model::{Files, KubernetesVersion, Os, limits};
+use willjoin_model::{Files, Interface, KubernetesVersion, Os, limits};
 use willjoin_terraform::{Settings, VariableArgument};
 
 use crate::config::Config;
@@ -210,6 +210,17 @@ impl Options {
         let refusal =
             || OptionError(format!("`{version}` is not a Kubernetes version such as 1.33"));
         self.kubernetes_version = Some(KubernetesVersion::parse(version).ok_or_else(refusal)?);
+        Ok(self)
+    }
+
+    /// Says whose terms advice is given in: `command-line`, `api` or `page`. Only the first names flags.
+    pub fn interface(&mut self, name: &str) -> Result<&mut Self, OptionError> {
+        let choices = [
+            ("command-line", Interface::CommandLine),
+            ("api", Interface::Api),
+            ("page", Interface::Page),
+        ];
+        self.terraform.interface = choose("an interface", name, &choices)?;
         Ok(self)
     }
 

@@ -27,7 +27,7 @@ pub fn run(run: &Run, style: TextStyle, host: &dyn Host) -> Result<Output, Strin
     let arguments: Vec<String> =
         given.iter().map(|argument| argument.to_string_lossy().into_owned()).collect();
     let command = Command::parse(&arguments, &host.environment())?;
-    let mut options = options_from(host.environment());
+    let mut options = options_from(host.environment())?;
     options.ignore_tofu_files(!name.contains("tofu")).one_project(true);
     // A tool that only asks for the check may add variables of its own to the command.
     options.variables_are_final(!run.check_only);
