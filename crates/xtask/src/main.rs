@@ -3,8 +3,11 @@
 #![expect(clippy::print_stderr)]
 
 mod bench;
+mod binary;
+mod clone;
 mod dist;
 mod docs;
+mod ecosystem;
 mod function_order;
 mod generated;
 mod kubelet_table;
@@ -44,6 +47,8 @@ enum Task {
         #[arg(long)]
         growth: bool,
     },
+    /// Check pinned public repositories, and show what came or went against the snapshot
+    Ecosystem(ecosystem::Options),
     /// Write the rule reference, the JSON Schemas and the Spacelift plugin
     Generate {
         /// Fail if a file is out of date, and write nothing
@@ -75,6 +80,7 @@ fn main() -> Result<()> {
             }
             if growth { bench::growth() } else { bench::run() }
         }
+        Task::Ecosystem(options) => ecosystem::run(&options),
         Task::Generate { check } => generated::write(check),
         Task::KubeletTable => kubelet_table::generate(),
         Task::ModuleNames { clone } => module_names::generate(&clone),
