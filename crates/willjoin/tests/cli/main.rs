@@ -1,0 +1,13 @@
+//! Runs the built command as a user does.
+
+#![cfg(test)]
+
+mod adoption;
+mod commands;
+mod fixes;
+mod inputs;
+mod limits;
+mod plans;
+mod pulumi;
+mod rough_input;
+mod secrets;

@@ -1,0 +1,6 @@
+//! What the library says of each node group, apart from findings.
+
+#![cfg(test)]
+
+mod boot;
+mod node_groups;
