@@ -1,0 +1,91 @@
+//! The release of the eks package that a lock file or a manifest pins.
+
+mod locks;
+mod manifests;
+#[cfg(test)]
+mod tests;
+
+use willjoin_model::{Remark, Span, Version, path};
+
+use super::{Surroundings, line_at, ranges};
+use crate::eks::Release;
+use locks::{Dependent, LockReader};
+
+const NPM_NAME: &str = "@pulumi/eks";
+
+/// The range of versions that a manifest asks for.
+struct Requirement {
+    range: String,
+    site: Span,
+}
+
+pub fn of_node_project(around: &Surroundings<'_>) -> Result<Release, Remark> {
+    let required = manifests::of_node(around)?;
+    Ok(release(around, required, locks::NODE).unwrap_or_else(|| Release::unpinned(None)))
+}
+
+/// `None` if the project does not seem to use the package.
+pub fn of_foreign_project(around: &Surroundings<'_>, runtime: &str) -> Option<Release> {
+    let locks = if runtime == "python" { locks::PYTHON } else { &[] };
+    release(around, manifests::of_foreign(around, runtime), locks)
+}
+
+/// The release in the nearest lock file that has one, or else the newest that the manifest allows.
+fn release(
+    around: &Surroundings<'_>,
+    required: Option<Requirement>,
+    locks: &[(&str, LockReader)],
+) -> Option<Release> {
+    let range = required.as_ref().map_or("", |required| &required.range);
+    let mut unread = None;
+    for folder in around.folders() {
+        let own = path::relative(&around.working_directory(), &around.files.real_path(&folder));
+        let dependent = Dependent { folder: &own, range };
+        for (name, read) in locks {
+            let path = path::join(&folder, name);
+            match locked(around, &path, *read, &dependent) {
+                Ok(Some(release)) => return Some(release),
+                Ok(None) => {}
+                Err(_) => unread = unread.or(Some(path)),
+            }
+        }
+    }
+    let Requirement { range, site } = required?;
+    let mut release = Release::newest_of(&range, site, |version| ranges::allows(&range, version));
+    if let Some(path) = unread
+        && release.requested.is_some()
+    {
+        let version = release.version;
+        release.assumes = Some(format!("{NPM_NAME} is {version}, since {path} cannot be read"));
+    }
+    Some(release)
+}
+
+/// A locked version that is out of the manifest's range does not count, since an install replaces it.
+fn locked(
+    around: &Surroundings<'_>,
+    path: &str,
+    read: LockReader,
+    dependent: &Dependent<'_>,
+) -> Result<Option<Release>, Remark> {
+    if !around.is_file(path) {
+        return Ok(None);
+    }
+    let file = around.source(path)?;
+    let versions = read(file.text.trim_start_matches('\u{feff}'), dependent)
+        .map_err(|cause| Remark::about_file(path, &format!("cannot be parsed: {cause}")))?;
+    for written in versions {
+        if let Some(version) = Version::parse_release(written.trim_matches(['"', '\'']))
+            && ranges::allows(dependent.range, version) != Some(false)
+        {
+            let offset = written.as_ptr().addr() - file.text.as_ptr().addr();
+            return Ok(Some(Release::exactly(version, Some(line_at(&file, offset)))));
+        }
+    }
+    Ok(None)
+}
+
+/// Python's tools take a name in any case, and `_` or `.` for `-`.
+fn is_python_name(name: &str) -> bool {
+    name.replace(['_', '.'], "-").eq_ignore_ascii_case("pulumi-eks")
+}
