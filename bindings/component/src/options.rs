@@ -46,6 +46,18 @@ impl wit::GuestOptions for Options {
         self.complete.set(complete);
     }
 
+    fn set_config(&self, path: String) {
+        self.core.borrow_mut().config(path);
+    }
+
+    fn set_ignore_config(&self, ignore: bool) {
+        self.core.borrow_mut().ignore_config(ignore);
+    }
+
+    fn set_baseline(&self, path: String) {
+        self.core.borrow_mut().baseline(path);
+    }
+
     fn add_var(&self, name: String, value: String) {
         self.core.borrow_mut().var(name, value);
     }
@@ -76,6 +88,10 @@ impl wit::GuestOptions for Options {
 
     fn set_ignore_tofu_files(&self, ignore: bool) {
         self.core.borrow_mut().ignore_tofu_files(ignore);
+    }
+
+    fn set_interface(&self, name: String) -> Result<(), wit::Error> {
+        self.core.borrow_mut().interface(&name).map(drop).map_err(invalid)
     }
 
     fn set_os(&self, os: String) -> Result<(), wit::Error> {

@@ -2,15 +2,15 @@
 //!
 //! A refusal is thrown as a string, which the package tells from a trap.
 
-mod options;
 mod system;
 
 use js_sys::{Array, Uint8Array};
-use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
-use willjoin_core::{Files, MemoryFiles, TextStyle};
+use willjoin_core::{Files, MemoryFiles, Options, TextStyle};
 
-pub use options::Options;
 use system::{JsHost, System};
 
 /// The files of one call, with the paths and options for it.
@@ -18,7 +18,28 @@ use system::{JsHost, System};
 pub struct Request {
     files: Box<dyn Files>,
     paths: Vec<String>,
-    options: willjoin_core::Options,
+    options: Options,
+}
+
+/// The options that say what to make of files in memory, beside those of the core.
+#[derive(Deserialize)]
+struct Given {
+    paths: Option<Vec<String>>,
+    complete: Option<bool>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
+}
+
+fn parse_options(json: &str) -> Result<(Given, Options), String> {
+    fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
+        serde_path_to_error::deserialize(value).map_err(|error| format!("options: {error}"))
+    }
+    let mut given: Given =
+        typed(serde_json::from_str(json).map_err(|error| format!("options: {error}"))?)?;
+    // `null` leaves an option unset, as `undefined` does.
+    given.others.retain(|_, value| !value.is_null());
+    let options = typed(std::mem::take(&mut given.others).into())?;
+    Ok((given, options))
 }
 
 #[wasm_bindgen]
@@ -29,13 +50,12 @@ impl Request {
         contents: Vec<Uint8Array>,
         options: &str,
     ) -> Result<Request, String> {
-        let given = Options::parse(options)?;
+        let (given, options) = parse_options(options)?;
         let mut files = MemoryFiles::default();
         files.set_complete(given.complete.unwrap_or(false));
         for (name, bytes) in names.iter().zip(contents) {
             files.try_insert(name, bytes.to_vec())?;
         }
-        let options = given.for_core()?;
         Ok(Self {
             files: Box::new(files),
             paths: given.paths.unwrap_or_else(|| vec![".".to_owned()]),
@@ -45,13 +65,13 @@ impl Request {
 
     #[wasm_bindgen(js_name = onDisk)]
     pub fn on_disk(system: System, paths: Vec<String>, options: &str) -> Result<Request, String> {
-        let given = Options::parse(options)?;
+        let (given, options) = parse_options(options)?;
         if given.paths.is_some() || given.complete.is_some() {
             return Err(
                 "options.paths and options.complete are only for files in memory".to_owned()
             );
         }
-        Ok(Self { files: Box::new(JsHost::new(system)), paths, options: given.for_core()? })
+        Ok(Self { files: Box::new(JsHost::new(system)), paths, options })
     }
 
     /// The report, its plain text and its coloured text. Only here are the sources at hand for those.

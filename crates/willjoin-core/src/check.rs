@@ -81,15 +81,19 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
         ignored: collector.ignored,
         node_groups,
         modules,
-        unchecked: from_remarks(std::mem::take(&mut workspace.unchecked), |reason, location| {
-            Unchecked { reason, location }
-        }),
-        errors: from_remarks(std::mem::take(&mut workspace.errors), |message, location| {
-            InputError { message, location }
-        }),
+        unchecked: from_remarks(
+            std::mem::take(&mut workspace.unchecked),
+            options,
+            |reason, location| Unchecked { reason, location },
+        ),
+        errors: from_remarks(
+            std::mem::take(&mut workspace.errors),
+            options,
+            |message, location| InputError { message, location },
+        ),
         missing_files: std::mem::take(&mut workspace.missing).into_iter().collect(),
         snippets,
-        interface: options.terraform.interface,
+        interface: options.interface,
         secrets: collector.secrets,
         sources: inputs.flat_map(|project| project.sources.iter().cloned()).collect(),
         paths_from_top: Default::default(),

@@ -20,6 +20,8 @@ pub struct Settings {
     pub variables_are_final: bool,
     /// Folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    /// Folders whose files are an excerpt, and may refer to what was left out.
+    pub excerpts: Vec<String>,
     pub interface: Interface,
 }
 
@@ -30,6 +32,7 @@ pub struct RootModule {
     secrets: Vec<Span>,
     workspace: String,
     readable: Vec<String>,
+    excerpts: Vec<String>,
     interface: Interface,
 }
 
@@ -70,6 +73,7 @@ impl RootModule {
                 .chain([&data_folder])
                 .map(|folder| loader.files.real_path(folder))
                 .collect(),
+            excerpts: settings.excerpts.clone(),
             interface: settings.interface,
             module,
         })
@@ -84,6 +88,7 @@ impl RootModule {
             secrets: Vec::new(),
             workspace: String::new(),
             readable: Vec::new(),
+            excerpts: Vec::new(),
             interface: Interface::default(),
         }
     }
@@ -141,6 +146,7 @@ impl RootModule {
             manifest: self.manifest.clone(),
             workspace: self.workspace.clone(),
             readable: self.readable.clone(),
+            excerpts: self.excerpts.clone(),
             interface: self.interface,
             hooks,
         };

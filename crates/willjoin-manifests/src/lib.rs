@@ -71,16 +71,14 @@ pub fn add(project: &mut Project, manifest: &Manifest) {
         Ok(documents) => documents,
         Err(error) => {
             let span = error.line.span().unwrap_or_else(|| manifest.span.clone());
-            let path = &span.file().path;
+            let remark = |clause: String| Remark::naming_file("a manifest in ", span, &clause);
             return match manifest.text.holes().first() {
-                Some(hole) => project.unchecked.push(Remark::new(
-                    format!("a manifest in {path} is not YAML as it stands: {}", hole.reason),
-                    span,
-                )),
-                None => project.errors.push(Remark::new(
-                    format!("a manifest in {path} cannot be parsed: {}", error.message),
-                    span,
-                )),
+                Some(hole) => project
+                    .unchecked
+                    .push(remark(format!(" is not YAML as it stands: {}", hole.reason))),
+                None => {
+                    project.errors.push(remark(format!(" cannot be parsed: {}", error.message)))
+                }
             };
         }
     };

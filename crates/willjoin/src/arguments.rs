@@ -257,18 +257,13 @@ impl Evaluation {
                 (false, None) => return Err("--var takes NAME=VALUE".to_owned()),
             };
         }
-        if let Some(workspace) = &self.workspace {
-            options.workspace(workspace);
-        }
-        if let Some(stack) = &self.stack {
-            options.stack(stack);
-        }
-        if let Some(root) = &self.root {
-            options.root(portable(root));
-        }
-        if let Some(plan) = &self.plan {
-            options.plan(portable(plan));
-        }
+        options.config = self.config.as_deref().map(portable);
+        options.ignore_config = self.no_config;
+        options.workspace = self.workspace.clone();
+        options.stack = self.stack.clone();
+        options.root = self.root.as_deref().map(portable);
+        options.ignore_tofu_files = self.no_tofu;
+        options.plan = self.plan.as_deref().map(portable);
         let refusal = |error: OptionError| error.to_string();
         if let Some(os) = &self.os {
             options.os(os).map_err(refusal)?;
@@ -279,10 +274,6 @@ impl Evaluation {
         if let Some(version) = &self.kubernetes_version {
             options.kubernetes_version(version).map_err(refusal)?;
         }
-        if let Some(config) = &self.config {
-            options.config(portable(config));
-        }
-        options.ignore_tofu_files(self.no_tofu).ignore_config(self.no_config);
         Ok(options)
     }
 }

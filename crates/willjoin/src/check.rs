@@ -27,10 +27,8 @@ pub fn run(
         Command::parse(&["plan".to_owned()], &host.environment())?
             .add_variables(options.one_project(true), folder);
     }
-    if let Some(file) = &command.baseline {
-        options.baseline(portable(file));
-    }
-    options.ignore_baselines(command.no_baseline || command.write_baseline.is_some());
+    options.baseline = command.baseline.as_deref().map(portable);
+    options.ignore_baselines = command.no_baseline || command.write_baseline.is_some();
     if let Some(file) = command.write_baseline.as_ref().filter(|file| holds_other_text(host, file))
     {
         return Err(format!(

@@ -84,6 +84,19 @@ scenario("a bare script goes by its pickers", async (app) => {
   assert.deepEqual(await app.texts(".suspect .rule"), ["errexit-before-bootstrap"]);
 });
 
+scenario("messages use the tab's name, and the user's own text stays as it is", async (app) => {
+  const own = "var._0_________ untitled.entry.tf; give it with --var or --var-file";
+  await app.press("Paste your own");
+  await app.paste(ENTRY.replace("remove cronie", `remove '${own}'`));
+  assert.ok((await app.texts(".step-title")).some((title) => title.includes(own)));
+  assert.ok((await app.texts(".line")).some((line) => line.includes(own)));
+
+  await app.paste('resource "aws_eks_node_group" "web" {\n  a = = 1\n}');
+  assert.match((await app.texts(".remarks li"))[0], /^untitled cannot be parsed/);
+  await app.paste(SCRIPT);
+  assert.deepEqual(await app.texts(".group h2"), ["untitled"]);
+});
+
 scenario("base64 user data is checked, and can be decoded in place", async (app) => {
   const encoded = gzipSync(SCRIPT).toString("base64");
   await app.paste(encoded);

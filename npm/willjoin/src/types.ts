@@ -1,4 +1,4 @@
-import type { Options, Rendering, Report, Rule } from "./generated/types.js";
+import type { Options as CoreOptions, Rendering, Report, Rule } from "./generated/types.js";
 
 export * from "./generated/types.js";
 
@@ -7,8 +7,15 @@ export interface Files {
   readonly [path: string]: string | Uint8Array;
 }
 
-export type PathOptions = Omit<Options, "paths" | "complete">;
-export type UserDataOptions = Pick<Options, "os" | "kind" | "kubernetesVersion">;
+export type PathOptions = Partial<CoreOptions>;
+/** What a caller can tell willjoin beyond the files. */
+export type Options = PathOptions & {
+  /** For files in memory: the folders or files to check. Default: `["."]`. */
+  paths?: string[];
+  /** For files in memory: whether an absent file is absent from the project. Default: false. */
+  complete?: boolean;
+};
+export type UserDataOptions = Pick<Options, "os" | "kind" | "kubernetesVersion" | "interface">;
 
 /** `JSON.stringify` gives the plain report. */
 export interface CheckedReport extends Report {

@@ -47,6 +47,27 @@ test("variables come from the environment, files and values, in that order", () 
   assert.equal(render(files, options).node_groups[0].user_data, "env file ${value} blue");
 });
 
+test("in an excerpt, what is not declared is a hole under its own name", () => {
+  const files = {
+    ...withUserData('"${var.a} ${var.b} ${local.c} ${module.d.e} ${aws_vpc.f.id}"'),
+    "terraform.tfvars": 'a = "given"',
+  };
+  const [group] = render(files, { excerpts: ["."] }).node_groups;
+  assert.equal(group.user_data, "given «var.b» «local.c» «module.d.e» «aws_vpc.f.id»");
+  assert.match(render(files, { excerpts: ["other"] }).node_groups[0].reason, /is not declared/);
+});
+
+test("messages call a file by the name that is given for it, and locations by its path", () => {
+  const [error] = check({ "a.tf": "a {" }, { fileNames: { "a.tf": "first tab" } }).errors;
+  assert.match(error.message, /^first tab cannot be parsed/);
+  assert.equal(error.location.path, "a.tf");
+});
+
+test("an option that is null is unset", () => {
+  const options = { os: null, ignoreConfig: null, varFiles: null, paths: null };
+  assert.deepEqual(check(hardening, options), check(hardening));
+});
+
 test("one piece of user data, as text or bytes", () => {
   const text = "#!/bin/bash\n/etc/eks/bootstrap.sh demo\n";
   for (const data of [text, btoa(text), gzipSync(text)]) {

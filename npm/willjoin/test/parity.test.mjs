@@ -15,6 +15,7 @@ import {
   install,
   native,
   python,
+  readFolder,
   run,
   succeed,
   tool,
@@ -78,14 +79,33 @@ test("the fixtures reach every rule, and the limits", () => {
 });
 
 test("the npm package, in memory and on disk", () => {
+  const onDisk = { interface: "command-line" };
+  const inMemory = { ...onDisk, complete: true };
   for (const { name, files, cwd, text, report, rendering } of cases) {
     process.chdir(cwd);
-    for (const checked of [willjoin.check(files, { complete: true }), willjoin.checkPath(".")]) {
+    for (const checked of [willjoin.check(files, inMemory), willjoin.checkPath(".", onDisk)]) {
       assert.deepEqual(checked, report, name);
       assert.equal(checked.toText(), text, name);
     }
-    assert.deepEqual(willjoin.render(files, { complete: true }), rendering, name);
-    assert.deepEqual(willjoin.renderPath("."), rendering, name);
+    assert.deepEqual(willjoin.render(files, inMemory), rendering, name);
+    assert.deepEqual(willjoin.renderPath(".", onDisk), rendering, name);
+  }
+});
+
+test("only the command line's messages name its flags", () => {
+  const flag = /--(var|var-file|plan|root|stack|os|kind|fix|unsafe-fixes|format)\b/;
+  const naming = cases.filter(
+    ({ text, files }) => flag.test(text) && !flag.test(Object.values(files)),
+  );
+  assert.ok(naming.length > 10);
+  for (const { name, files } of naming) {
+    for (const options of [{}, { interface: "page" }]) {
+      assert.doesNotMatch(
+        willjoin.check(files, { ...options, complete: true }).toText(),
+        flag,
+        name,
+      );
+    }
   }
 });
 
@@ -124,7 +144,40 @@ test("the component under jco", async () => {
     willjoin.rulesForSymptom("not in the MIME multipart format")[0].id,
   );
 
+  const hardening = cases.find(({ name }) => name === "hardening");
+  const cwd = folderWith({
+    ...hardening.files,
+    "off.toml": 'rules.errexit-before-bootstrap = "off"',
+  });
+  await succeed(native, ["check", "--write-baseline=known.json"], { cwd });
+  const tally = (files, choose) => {
+    const own = new checks.Options();
+    choose(own);
+    const report = checks.check(listed(files), own);
+    return [report.findings().length, report.ignored().length, report.errors().length];
+  };
+  const files = readFolder(cwd);
+  const configured = { ...files, "willjoin.toml": files["off.toml"] };
+  assert.deepEqual(
+    tally(files, (own) => own.setConfig("off.toml")),
+    [0, 0, 0],
+  );
+  assert.deepEqual(
+    tally(configured, (own) => own.setIgnoreConfig(true)),
+    [1, 0, 0],
+  );
+  assert.deepEqual(
+    tally(files, (own) => own.setBaseline("known.json")),
+    [0, 1, 0],
+  );
+  assert.deepEqual(
+    tally(files, (own) => own.setBaseline("absent.json")),
+    [1, 0, 1],
+  );
+  assert.throws(() => options.setInterface("telex"), isInvalid);
+
   options.setComplete(true);
+  options.setInterface("command-line");
   for (const expected of cases) {
     const report = checks.check(listed(expected.files), options);
     const actual = {

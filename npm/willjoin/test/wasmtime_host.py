@@ -28,6 +28,7 @@ def records(resource, kind, methods):
 
 options = call("[constructor]options")
 call("[method]options.set-complete", options, True)
+call("[method]options.set-interface", options, "command-line")
 for folder in map(Path, sys.argv[2:]):
     paths = [path for path in folder.rglob("*") if path.is_file()]
     files = [SimpleNamespace(path=str(p.relative_to(folder)), contents=p.read_bytes()) for p in paths]

@@ -140,7 +140,7 @@ impl Search<'_> {
     }
 
     fn config_at(&mut self, folder: &str) -> Result<Arc<Config>, Remark> {
-        if self.options.ignores_config {
+        if self.options.ignore_config {
             Ok(Arc::default())
         } else {
             self.configs.find(self.files, folder, self.options.config.as_deref())

@@ -13,7 +13,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     let is_transcoded = Charset::of(&bytes) != Charset::Utf8;
     let transcoded = is_transcoded.then(|| Charset::text(bytes.clone())).flatten();
     let bytes = transcoded.map_or(bytes, |text| text.trim_start_matches('\u{feff}').into());
-    let interface = options.terraform.interface;
+    let interface = options.interface;
     let refusal = |clause: &str| Remark::about_file(path, clause);
     let undecodable = |error| match error {
         DecodeError::TooLarge => refusal(&format!(
@@ -41,7 +41,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     };
     let mut group = NodeGroup::new(
         path.to_owned(),
-        path::file_name(path).to_owned(),
+        path::file_name(options.name_of(path)).to_owned(),
         kind,
         Span::new(&file, 0..file.text.len()).first_line(),
     );
@@ -72,7 +72,8 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
     }
     let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };
     let reason = format!(
-        "what depends on the kind of node group was not checked in {path}; {}",
+        "what depends on the kind of node group was not checked in {}; {}",
+        options.name_of(path),
         interface.advise(Advice::NameKind)
     );
     project.unchecked.extend(options.kind.is_none().then(|| Remark::new(reason, None)));

@@ -80,7 +80,7 @@ impl<'a> Reader<'a> {
 
     /// What the user's own command gives wins over the config.
     fn terraform_settings(&self, folder: &str, start: &str, config: &Config) -> Settings {
-        let mut settings = self.options.terraform.clone();
+        let mut settings = self.options.terraform();
         settings.readable = self.readable_from(folder, start);
         let has_own_files =
             settings.variables.iter().any(|argument| matches!(argument, VariableArgument::File(_)));
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
                 let settings = willjoin_pulumi::Settings {
                     readable,
                     stack,
-                    interface: self.options.terraform.interface,
+                    interface: self.options.interface,
                     withholds_defaults: false,
                 };
                 let (project, assumes) = self.read_program(file, &settings);

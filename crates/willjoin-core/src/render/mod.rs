@@ -127,7 +127,7 @@ pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -
         schema: SCHEMA,
         node_groups,
         missing_files: workspace.missing.into_iter().collect(),
-        errors: from_remarks(workspace.errors, |message, location| InputError {
+        errors: from_remarks(workspace.errors, options, |message, location| InputError {
             message,
             location,
         }),

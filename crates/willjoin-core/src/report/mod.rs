@@ -10,6 +10,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use willjoin_model::{Files, GroupKind, Interface, ModuleUse, Os, Remark, Span};
 
+use crate::Options;
 use crate::fixes::Fix;
 use crate::report::location::{Location, Snippets};
 
@@ -245,12 +246,16 @@ pub struct InputError {
 /// Converts remarks in order, leaving out repeats.
 pub(crate) fn from_remarks<T>(
     remarks: Vec<Remark>,
+    options: &Options,
     make: fn(String, Option<Location>) -> T,
 ) -> Vec<T> {
     let mut seen = BTreeSet::new();
-    let located = remarks
-        .into_iter()
-        .map(|remark| (remark.message, remark.span.as_ref().and_then(Location::of)));
+    let located = remarks.into_iter().map(|remark| {
+        (
+            remark.message(|path| options.name_of(path).to_owned()),
+            remark.span.as_ref().and_then(Location::of),
+        )
+    });
     located
         .filter(|item| seen.insert(item.clone()))
         .map(|(message, location)| make(message, location))

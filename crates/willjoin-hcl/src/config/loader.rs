@@ -172,7 +172,7 @@ pub(super) fn parse_body_file(
 ) -> Result<Parsed<Body>, Remark> {
     let parser = if file.path.ends_with(".json") { json } else { syntax::parse_body };
     parse_file(file, parser).map_err(|error| {
-        Remark::new(format!("{} cannot be parsed: {}", file.path, error.message), error.span)
+        Remark::naming_file("", error.span, &format!(" cannot be parsed: {}", error.message))
     })
 }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use willjoin_model::{Hole, HoleKind, Span, limits};
 
 use super::blocks::BlockInstance;
-use super::names::undeclared;
 use super::{Evaluator, Namespace, Scope};
 use crate::config::{Module, child_key};
 use crate::error::{Error, Result};
@@ -99,7 +98,9 @@ impl Evaluator<'_, '_> {
     pub fn resource(&mut self, module: ModuleId, name: &str) -> Result<Value> {
         self.memoized(Handle::Module(module), Namespace::Resource, name, |this| {
             let source = this.source(module)?;
-            let block = source.resources.get(name).cloned().ok_or_else(|| undeclared(name))?;
+            let Some(block) = source.resources.get(name).cloned() else {
+                return this.left_out(&source, name);
+            };
             let kind = name.rsplit_once('.').map_or(name, |(kind, _)| kind);
             this.expand(
                 module,
@@ -125,12 +126,10 @@ impl Evaluator<'_, '_> {
     pub fn module_call(&mut self, parent: ModuleId, name: &str) -> Result<Value> {
         self.memoized(Handle::Module(parent), Namespace::Call, name, |this| {
             let reference = format!("module.{name}");
-            let call = this
-                .source(parent)?
-                .calls
-                .get(name)
-                .cloned()
-                .ok_or_else(|| undeclared(&reference))?;
+            let caller = this.source(parent)?;
+            let Some(call) = caller.calls.get(name).cloned() else {
+                return this.left_out(&caller, &reference);
+            };
             let key = child_key(&this.module(parent).key, name);
             if key.split('.').count() > limits::MODULE_DEPTH {
                 let message = format!(

@@ -60,6 +60,8 @@ pub struct Inputs {
     pub workspace: String,
     /// Real paths of the folders that `file()` and its kin may read in.
     pub readable: Vec<String>,
+    /// Folders whose files are an excerpt, and may refer to what was left out.
+    pub excerpts: Vec<String>,
     pub interface: Interface,
     pub hooks: Hooks,
 }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::syntax::{Attribute, Block, ExprKind, Site, Step};
 use crate::value::{Entries, Handle, Kind, ModuleId, Value};
 
-pub(super) fn undeclared(what: &str) -> Error {
+fn undeclared(what: &str) -> Error {
     Error::unresolved(format!("`{what}` is not declared")).uncatchable()
 }
 
@@ -72,6 +72,14 @@ impl Evaluator<'_, '_> {
         self.module(module).source.clone().map_err(Error::unresolved)
     }
 
+    /// What a reference gives that `source` does not declare: an error, unless that is an excerpt.
+    pub(super) fn left_out(&self, source: &Module, reference: &str) -> Result<Value> {
+        if !self.inputs.excerpts.contains(&source.folder) {
+            return Err(undeclared(reference));
+        }
+        Ok(Value::unknown(Hole::input(reference, format!("`{reference}` is not in these files"))))
+    }
+
     fn built_in(&self, module: ModuleId, root: &str, name: &str) -> Result<Value> {
         let real = |folder: &str| path::join(&self.loader.files.real_path("."), folder);
         let project = real(&self.inputs.root.folder);
@@ -127,8 +135,9 @@ impl Evaluator<'_, '_> {
     fn local(&mut self, module: ModuleId, name: &str) -> Result<Value> {
         self.memoized(Handle::Module(module), Namespace::Local, name, |this| {
             let source = this.source(module)?;
-            let local =
-                source.locals.get(name).ok_or_else(|| undeclared(&format!("local.{name}")))?;
+            let Some(local) = source.locals.get(name) else {
+                return this.left_out(&source, &format!("local.{name}"));
+            };
             this.eval_attribute(local, &Scope::of(module))
         })
     }
@@ -149,8 +158,10 @@ impl Evaluator<'_, '_> {
     pub fn variable(&mut self, module: ModuleId, name: &str) -> Result<Value> {
         self.memoized(Handle::Module(module), Namespace::Variable, name, |this| {
             let source = this.source(module)?;
-            let declaration =
-                source.variables.get(name).ok_or_else(|| undeclared(&format!("var.{name}")))?;
+            let Some(declaration) = source.variables.get(name) else {
+                let unknown = this.left_out(&source, &format!("var.{name}"))?;
+                return Ok(this.argument(module, name)?.unwrap_or(unknown));
+            };
             let given = [this.unconverted_variable(module, name, declaration)?];
             let mut value = this.operation(&declaration.header, name, &given, |this| {
                 this.as_declared(&given[0], name, declaration)

@@ -17,7 +17,7 @@ use super::nesting;
 
 pub fn parse<'a>(allocator: &'a Allocator, file: &Arc<SourceFile>) -> Result<Program<'a>, Remark> {
     let refusal = |clause: &str, at: usize| {
-        Remark::new(format!("{} {clause}", file.path), Span::new(file, at..at))
+        Remark::naming_file("", Span::new(file, at..at), &format!(" {clause}"))
     };
     if let Some(at) = nesting::first_too_deep(&file.text) {
         return Err(refusal(&format!("nests past the limit of {} levels", limits::NESTING), at));

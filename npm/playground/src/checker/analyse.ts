@@ -42,8 +42,9 @@ function run(
   const files = Object.fromEntries(
     [...request.files].map(([path, text]) => [path, text.toWellFormed()]),
   );
-  const report = restored(willjoin.check(files, request.options), request);
-  const rendering = restored(willjoin.render(files, request.options), request);
+  const options = request.allOptions();
+  const report = restored(willjoin.check(files, options), request);
+  const rendering = restored(willjoin.render(files, options), request);
   const groups = report.node_groups.map((summary) => ({
     summary,
     rendered: rendering.node_groups.find(

@@ -12,15 +12,6 @@ export function masked(text: string): string {
   });
 }
 
-/** The text with its comments and literal text blanked, but not its `${…}`. No offset changes. */
-export function codeOnly(text: string): string {
-  return text.replace(OPAQUE, (match) =>
-    /^["<]/.test(match)
-      ? match.replace(/((?<![$%])[$%]\{[^}]*)|[^]/g, (_, code?: string) => code ?? " ")
-      : " ".repeat(match.length),
-  );
-}
-
 interface Assignment {
   readonly key: string;
   readonly isObject: boolean;

@@ -5,7 +5,6 @@ import type { Options } from "willjoin/browser";
 import { nameOf } from "../workspace/paths";
 import type { Kind, Settings, SourceFile, Workspace } from "../workspace/workspace";
 import { classify, SCRIPT_NAME, TERRAFORM_NAME, YAML_NAME } from "./classify";
-import { declareWhatIsMissing } from "./declarations";
 import { isBase64 } from "./detect";
 import { dedented, type Excerpt, unfenced } from "./excerpt";
 import { Choices, legible } from "./guesses";
@@ -117,6 +116,5 @@ export async function prepare({ files, settings }: Workspace): Promise<Prepared>
     for (const path of paths.filter((name) => PROJECT_FILE.test(name))) project.files.delete(path);
   }
   if (project.files.size === 0) prepared.requests.shift();
-  prepared.requests.forEach(declareWhatIsMissing);
   return prepared;
 }

@@ -1,5 +1,6 @@
 import type { Options } from "willjoin/browser";
 
+import { folderOf } from "../workspace/paths";
 import type { Excerpt } from "./excerpt";
 import type { Wrapper } from "./module-call";
 
@@ -19,9 +20,22 @@ export class Request {
   readonly files = new Map<string, string>();
   /** By the path that the core sees. A file without one is given as it stands. */
   readonly placements = new Map<string, Placement>();
-  /** The variable that the core sees for each reference to something that was left behind. */
-  readonly standIns = new Map<string, string>();
-  readonly options: Options & { paths: string[] } = { paths: ["."] };
+  readonly options: Options & { paths: string[] } = { paths: ["."], interface: "page" };
+
+  /** The options, with what follows from how the files were placed. */
+  allOptions(): Options {
+    const placed = [...this.placements];
+    // A dropped folder is a whole project, unless a fragment was pasted into it.
+    const pasted = placed.filter(
+      ([corePath, { path }]) =>
+        corePath.endsWith(".tf") && (folderOf(path) === "" || corePath !== path),
+    );
+    return {
+      ...this.options,
+      excerpts: pasted.map(([corePath]) => folderOf(corePath)),
+      fileNames: Object.fromEntries(placed.map(([corePath, { path }]) => [corePath, path])),
+    };
+  }
 
   /** Gives the core an excerpt of the file at `path`, under a name that tells it the kind. */
   place(corePath: string, path: string, excerpt: Excerpt, wrapper?: Wrapper): void {

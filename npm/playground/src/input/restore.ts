@@ -1,18 +1,8 @@
-// Puts the core's answer in terms of the page: the editor's paths and positions, and no flags.
+// Maps the places in the core's answer to the editor's paths and positions.
 
 import type { Edit, Fix, Location, Rendering, Report } from "willjoin/browser";
 
-import { nameOf } from "../workspace/paths";
 import type { Placement, Request } from "./request";
-
-const FLAG_ADVICE: readonly (readonly [RegExp, string])[] = [
-  [/; give it with --var or --var-file/g, " in these files"],
-  [/load it with --var-file/g, "rename it to terraform.tfvars to load it"],
-  [/, or pass both with --plan/g, " instead"],
-  [/the repository; --root allows reading there/g, "the files that were given"],
-  [/choose one with --stack/g, "remove the other stack files"],
-];
-const PROSE_FIELDS = new Set(["message", "reason", "help", "label", "assumes", "name", "detail"]);
 
 function firstLine({ path, excerpt }: Placement): Location {
   const lines = excerpt.text.split("\n");
@@ -54,21 +44,7 @@ function exactly(
 }
 
 class Restorer {
-  private readonly references: Map<string, string>;
-  private readonly renamed: [string, string][];
-
-  constructor(private readonly request: Request) {
-    this.references = new Map(
-      Array.from(request.standIns, ([reference, standIn]) => [standIn, reference]),
-    );
-    this.renamed = [...request.placements]
-      .filter(([corePath, { path }]) => corePath !== path && corePath.startsWith(path))
-      .flatMap(([corePath, { path }]): [string, string][] => [
-        [corePath, path],
-        [nameOf(corePath), nameOf(path)],
-      ])
-      .filter(([from, to]) => from.startsWith(to));
-  }
+  constructor(private readonly request: Request) {}
 
   /** `owner` is the list that the location's object stands in. */
   private locate(location: Location, owner: string): Location | null {
@@ -79,21 +55,6 @@ class Restorer {
     if (["findings", "errors", "node_groups"].includes(owner)) return exact ?? firstLine(placement);
     const isWorthAJump = owner === "related" || (placement.isEncoded && owner !== "edits");
     return exact ?? (isWorthAJump ? start(placement) : null);
-  }
-
-  private withReferences(text: string): string {
-    return text.replace(
-      /\bvar\._[\da-z]+_*/g,
-      (standIn) => this.references.get(standIn) ?? standIn,
-    );
-  }
-
-  private reword(prose: string): string {
-    const replacements = [...FLAG_ADVICE, ...this.renamed];
-    return replacements.reduce(
-      (text, [from, to]) => text.replaceAll(from, () => to),
-      this.withReferences(prose),
-    );
   }
 
   /** Null if an edit lies outside the editor's text, or adds lines that would lack its indent. */
@@ -108,8 +69,6 @@ class Restorer {
 
   /** Goes by field names, so that it serves every part of the answer that has a `location`. */
   restore(value: unknown, field = ""): unknown {
-    if (typeof value === "string")
-      return PROSE_FIELDS.has(field) ? this.reword(value) : this.withReferences(value);
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item: unknown) => this.restore(item, field));
     const entries = Object.entries(value).map(([key, inner]: [string, unknown]) => [

@@ -1,71 +1,14 @@
-//! What a caller can tell the core beyond the files.
+//! Setters that can be chained. A new option needs one only if its field cannot be public.
 
-use std::fmt;
+use willjoin_terraform::VariableArgument;
 
-use willjoin_model::{Files, Interface, KubernetesVersion, Os, limits};
-use willjoin_terraform::{Settings, VariableArgument};
-
-use crate::config::Config;
-use crate::input::overlay::Contents;
-
-/// Settings for [`check`](crate::check) and [`render`](crate::render). Paths are relative to the working directory.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub(crate) terraform: Settings,
-    /// The tfvars files that were given to willjoin itself, and not to a command that it guards.
-    own_var_files: Vec<String>,
-    pub(crate) root: Option<String>,
-    pub(crate) ignore_tofu_files: bool,
-    pub(crate) plan: Option<String>,
-    pub(crate) stack: Option<String>,
-    pub(crate) config: Option<String>,
-    pub(crate) ignores_config: bool,
-    baseline: Option<String>,
-    ignores_baselines: bool,
-    pub(crate) is_one_project: bool,
-    pub(crate) changed: Option<Vec<String>>,
-    pub(crate) os: Option<Os>,
-    pub(crate) kind: Option<UserDataKind>,
-    pub(crate) kubernetes_version: Option<KubernetesVersion>,
-}
-
-/// The kind of node group that raw user data is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum UserDataKind {
-    /// A managed group whose image EKS picks, and into whose user data EKS merges its own.
-    Managed,
-    /// A managed group whose launch template names an image.
-    ManagedOwnImage,
-    /// An autoscaling group.
-    SelfManaged,
-}
-
-/// A value that an option does not take.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OptionError(String);
-
-impl fmt::Display for OptionError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for OptionError {}
-
-fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, OptionError> {
-    let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
-    chosen.ok_or_else(|| {
-        let names: Vec<&str> = choices.iter().map(|(known, _)| *known).collect();
-        OptionError(format!("`{name}` is not {what}; use one of {}", names.join(", ")))
-    })
-}
+use super::names::Named;
+use super::{OptionError, Options};
 
 impl Options {
     /// Gives a root variable a value, as `-var` does. Later values and files win over earlier ones.
     pub fn var(&mut self, name: impl Into<String>, value: impl Into<String>) -> &mut Self {
-        self.terraform
-            .variables
-            .push(VariableArgument::Value { name: name.into(), value: value.into() });
+        self.variables.push(VariableArgument::Value { name: name.into(), value: value.into() });
         self
     }
 
@@ -79,38 +22,19 @@ impl Options {
     /// As [`var_file`](Self::var_file), for one that Terraform is about to read. If it is a pipe, it is left unread.
     #[doc(hidden)]
     pub fn var_file_of_terraform(&mut self, path: impl Into<String>) -> &mut Self {
-        self.terraform.variables.push(VariableArgument::File(path.into()));
+        self.variables.push(VariableArgument::File(path.into()));
         self
-    }
-
-    /// Reads each pipe that an option names, once, as a call may need its text many times.
-    pub(crate) fn drain_streams(&self, files: &dyn Files) -> Contents {
-        let small = self.own_var_files.iter().chain(&self.config).chain(&self.baseline);
-        // A plan on standard input is read only once, and is too large to keep twice.
-        let plan = self.plan.iter().filter(|path| *path != "-");
-        let named =
-            small.map(|it| (it, limits::FILE_BYTES)).chain(plan.map(|it| (it, limits::PLAN_BYTES)));
-        let mut contents = Contents::new();
-        for (path, limit) in named.filter(|(path, _)| files.kind(path).is_none()) {
-            let real = files.real_path(path);
-            if !contents.contains_key(&real)
-                && let Ok(bytes) = files.read_stream(path, limit)
-            {
-                contents.insert(real, bytes);
-            }
-        }
-        contents
     }
 
     /// Passes on an environment variable. `TF_VAR_*`, `TF_DATA_DIR` and `TF_WORKSPACE` are read.
     pub fn env(&mut self, name: impl Into<String>, value: impl Into<String>) -> &mut Self {
-        self.terraform.environment.insert(name.into(), value.into());
+        self.env.insert(name.into(), value.into());
         self
     }
 
     /// Sets `terraform.workspace`.
     pub fn workspace(&mut self, name: impl Into<String>) -> &mut Self {
-        self.terraform.workspace = Some(name.into());
+        self.workspace = Some(name.into());
         self
     }
 
@@ -140,7 +64,7 @@ impl Options {
 
     /// Reads no willjoin.toml.
     pub fn ignore_config(&mut self, ignore: bool) -> &mut Self {
-        self.ignores_config = ignore;
+        self.ignore_config = ignore;
         self
     }
 
@@ -152,12 +76,8 @@ impl Options {
 
     /// Reports the findings that a baseline holds too.
     pub fn ignore_baselines(&mut self, ignore: bool) -> &mut Self {
-        self.ignores_baselines = ignore;
+        self.ignore_baselines = ignore;
         self
-    }
-
-    pub(crate) fn baseline_of(&self, config: &Config) -> Option<String> {
-        self.baseline.clone().or_else(|| config.baseline()).filter(|_| !self.ignores_baselines)
     }
 
     /// Takes each folder for one project, and searches no folder below it. It is an error if it is none.
@@ -169,7 +89,7 @@ impl Options {
     /// Says that Terraform gets no variables but those given here, so that a default is certain.
     #[doc(hidden)]
     pub fn variables_are_final(&mut self, are_final: bool) -> &mut Self {
-        self.terraform.variables_are_final = are_final;
+        self.variables_are_final = are_final;
         self
     }
 
@@ -184,43 +104,25 @@ impl Options {
 
     /// Says which OS raw user data is for: `al2`, `al2023`, `bottlerocket` or `windows`.
     pub fn os(&mut self, name: &str) -> Result<&mut Self, OptionError> {
-        let choices = [
-            ("al2", Os::Al2),
-            ("al2023", Os::Al2023),
-            ("bottlerocket", Os::Bottlerocket),
-            ("windows", Os::Windows),
-        ];
-        self.os = Some(choose("an OS", name, &choices)?);
+        self.os = Named::named(name)?;
         Ok(self)
     }
 
     /// Says which kind of node group raw user data is for: `managed`, `managed-own-image` or `self-managed`.
     pub fn kind(&mut self, name: &str) -> Result<&mut Self, OptionError> {
-        let choices = [
-            ("managed", UserDataKind::Managed),
-            ("managed-own-image", UserDataKind::ManagedOwnImage),
-            ("self-managed", UserDataKind::SelfManaged),
-        ];
-        self.kind = Some(choose("a kind of node group", name, &choices)?);
+        self.kind = Named::named(name)?;
         Ok(self)
     }
 
     /// Says which Kubernetes version raw user data is for, such as `1.33`.
     pub fn kubernetes_version(&mut self, version: &str) -> Result<&mut Self, OptionError> {
-        let refusal =
-            || OptionError(format!("`{version}` is not a Kubernetes version such as 1.33"));
-        self.kubernetes_version = Some(KubernetesVersion::parse(version).ok_or_else(refusal)?);
+        self.kubernetes_version = Named::named(version)?;
         Ok(self)
     }
 
     /// Says whose terms advice is given in: `command-line`, `api` or `page`. Only the first names flags.
     pub fn interface(&mut self, name: &str) -> Result<&mut Self, OptionError> {
-        let choices = [
-            ("command-line", Interface::CommandLine),
-            ("api", Interface::Api),
-            ("page", Interface::Page),
-        ];
-        self.terraform.interface = choose("an interface", name, &choices)?;
+        self.interface = Named::named(name)?;
         Ok(self)
     }
 

@@ -40,9 +40,10 @@ pub fn read(file: &Arc<SourceFile>, errors: &mut Vec<Remark>) -> Vec<Ignore> {
         let Some((ids, reason)) =
             after.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'))
         else {
-            errors.push(Remark::new(
-                format!("{}: write `willjoin: ignore[RULE] reason`", file.path),
+            errors.push(Remark::naming_file(
+                "",
                 span_of(line.trim()),
+                ": write `willjoin: ignore[RULE] reason`",
             ));
             continue;
         };
@@ -59,8 +60,11 @@ pub fn read(file: &Arc<SourceFile>, errors: &mut Vec<Remark>) -> Vec<Ignore> {
                     reason: reason.to_owned(),
                     covered: covered.clone(),
                 }),
-                None => errors
-                    .push(Remark::new(format!("{}: {}", file.path, no_such_rule(id)), span_of(id))),
+                None => errors.push(Remark::naming_file(
+                    "",
+                    span_of(id),
+                    &format!(": {}", no_such_rule(id)),
+                )),
             }
         }
     }

@@ -1,0 +1,81 @@
+//! The values of options that every host gives by name.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, de};
+use willjoin_model::{Interface, KubernetesVersion, Os};
+
+use super::UserDataKind;
+
+/// A value that an option does not take.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OptionError(String);
+
+impl fmt::Display for OptionError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for OptionError {}
+
+pub trait Named: Sized {
+    fn named(name: &str) -> Result<Self, OptionError>;
+}
+
+pub fn by_name<'de, D: Deserializer<'de>, T: Named>(given: D) -> Result<T, D::Error> {
+    T::named(&String::deserialize(given)?).map_err(de::Error::custom)
+}
+
+impl<T: Named> Named for Option<T> {
+    fn named(name: &str) -> Result<Self, OptionError> {
+        T::named(name).map(Some)
+    }
+}
+
+impl Named for Os {
+    fn named(name: &str) -> Result<Self, OptionError> {
+        let choices = [
+            ("al2", Self::Al2),
+            ("al2023", Self::Al2023),
+            ("bottlerocket", Self::Bottlerocket),
+            ("windows", Self::Windows),
+        ];
+        choose("an OS", name, &choices)
+    }
+}
+
+impl Named for UserDataKind {
+    fn named(name: &str) -> Result<Self, OptionError> {
+        let choices = [
+            ("managed", Self::Managed),
+            ("managed-own-image", Self::ManagedOwnImage),
+            ("self-managed", Self::SelfManaged),
+        ];
+        choose("a kind of node group", name, &choices)
+    }
+}
+
+impl Named for Interface {
+    fn named(name: &str) -> Result<Self, OptionError> {
+        let choices =
+            [("command-line", Self::CommandLine), ("api", Self::Api), ("page", Self::Page)];
+        choose("an interface", name, &choices)
+    }
+}
+
+impl Named for KubernetesVersion {
+    fn named(name: &str) -> Result<Self, OptionError> {
+        Self::parse(name).ok_or_else(|| {
+            OptionError(format!("`{name}` is not a Kubernetes version such as 1.33"))
+        })
+    }
+}
+
+fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T, OptionError> {
+    let chosen = choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value);
+    chosen.ok_or_else(|| {
+        let names: Vec<&str> = choices.iter().map(|(known, _)| *known).collect();
+        OptionError(format!("`{name}` is not {what}; use one of {}", names.join(", ")))
+    })
+}
