@@ -12,7 +12,7 @@ fn repository(script: &str) -> Project {
 }
 
 #[test]
-fn sarif_is_valid_and_has_paths_from_the_top_of_the_repository() {
+fn sarif_passes_a_real_validator_and_has_paths_from_the_top_of_the_repository() {
     let project = repository(MAY_NOT_JOIN);
     let sarif = project.shell("cd infra && willjoin check --format sarif").expect(0, "").json();
     let result = &sarif["runs"][0]["results"][0];
@@ -45,7 +45,7 @@ fn sarif_leaves_the_line_hash_to_github() {
 }
 
 #[test]
-fn a_fingerprint_survives_moved_lines_and_another_working_directory() {
+fn gitlab_s_files_pass_a_real_validator_and_a_fingerprint_survives_moves() {
     let flags =
         "#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args '--network-plugin=cni'\n";
     let project = repository(flags);
@@ -90,7 +90,7 @@ fn no_text_breaks_out_of_an_annotation() {
 }
 
 #[test]
-fn the_action_passes_actionlint_and_runs_its_check() {
+fn the_action_passes_real_actionlint_and_runs_its_check() {
     let project = repository(NEVER_JOINS);
     let install = r#"mkdir -p .github/workflows .github/actions/willjoin && cp "$REPOSITORY/action.yml" .github/actions/willjoin &&
         cp "$REPOSITORY/policies/github/workflow.yml" .github/workflows && actionlint &&
@@ -127,7 +127,7 @@ fn the_action_passes_actionlint_and_runs_its_check() {
 }
 
 #[test]
-fn pre_commit_checks_the_projects_that_read_a_changed_file() {
+fn real_pre_commit_checks_the_projects_that_read_a_changed_file() {
     let shared = node_group(r#"file("${path.module}/node.sh")"#);
     let call = "module \"nodes\" { source = \"../shared\" }";
     let project = Project::new(&[
@@ -170,7 +170,7 @@ fn pre_commit_checks_the_projects_that_read_a_changed_file() {
 }
 
 #[test]
-fn the_release_workflow_passes_actionlint() {
+fn the_release_workflow_passes_real_actionlint() {
     let lint = r#"cd "$REPOSITORY" && actionlint -verbose .github/workflows/release.yml"#;
     Project::new(&[]).shell(lint).expect(0, "Found total 0 errors");
 }

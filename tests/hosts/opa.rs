@@ -6,7 +6,7 @@ use willjoin_tests::{Project, in_repository};
 const GATE: &str = r#""$REPOSITORY/policies/conftest/gate""#;
 
 #[test]
-fn the_policies_pass_their_tests_and_lints() {
+fn the_policies_pass_their_tests_and_lints_in_real_opa() {
     let project = Project::new(&[("main.tf", "not {")]);
     let mut reports = json!({ "broken": project.run(&["check", "--format", "json"]).json() });
     for name in ["sound", "hardening", "template-upgrade", "pulumi-depends-on"] {
@@ -28,7 +28,7 @@ fn the_policies_pass_their_tests_and_lints() {
 }
 
 #[test]
-fn conftest_and_opa_eval_fail_on_an_error_or_on_no_report() {
+fn real_conftest_and_opa_eval_fail_on_an_error_or_on_no_report() {
     let project = Project::new(&[]);
     for (report, status, words) in [
         ("sound", 0, "0 warnings, 0 failures"),

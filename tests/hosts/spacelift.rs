@@ -46,7 +46,7 @@ fn decision(project: &Project) -> [Vec<String>; 2] {
 }
 
 #[test]
-fn a_sound_project_passes_until_its_report_is_missing() {
+fn a_real_run_of_a_sound_project_passes_until_its_report_is_missing() {
     let provider = Provider::new();
     let main = node_group(r#""${file("node.sh")}echo ${var.token}""#)
         + "variable \"token\" { sensitive = true }\n";
@@ -64,7 +64,7 @@ fn a_sound_project_passes_until_its_report_is_missing() {
 }
 
 #[test]
-fn the_template_incident_is_told_before_the_plan_that_would_fail() {
+fn the_template_incident_is_told_before_the_real_plan_that_would_fail() {
     let provider = Provider::new();
     let project = stack(&provider, &node_group(r#"templatefile(file("node.sh"), {})"#), JOINS);
     planning(&project, "").expect(1, "error[contents-as-path]");
@@ -73,7 +73,7 @@ fn the_template_incident_is_told_before_the_plan_that_would_fail() {
 }
 
 #[test]
-fn the_hardening_incident_holds_the_run_for_review() {
+fn the_hardening_incident_holds_a_real_run_for_review() {
     let provider = Provider::new();
     let project = stack(&provider, &node_group(r#"file("node.sh")"#), MAY_NOT_JOIN);
     planning(&project, "").expect(0, "warning[errexit-before-bootstrap]");
@@ -85,7 +85,7 @@ fn the_hardening_incident_holds_the_run_for_review() {
 }
 
 #[test]
-fn a_fault_that_only_the_plan_shows_is_left_to_the_policy() {
+fn a_fault_that_only_the_real_plan_shows_is_left_to_the_policy() {
     let provider = Provider::new();
     let project = stack(
         &provider,
@@ -134,7 +134,7 @@ fn a_download_is_held_to_its_checksum() {
 }
 
 #[test]
-fn the_plugin_is_valid_and_holds_the_hook_and_the_policy() {
+fn the_plugin_fits_the_real_schema_and_holds_the_hook_and_the_policy() {
     let check = r#"cd "$REPOSITORY/policies/spacelift"
         check-jsonschema --schemafile "$REPOSITORY"/target/python/lib/python3*/site-packages/spaceforge/schema.json plugin.yaml"#;
     let project = Project::new(&[]);

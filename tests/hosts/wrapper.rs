@@ -74,17 +74,17 @@ fn gates_what_would_be_applied(tool: &str) {
 }
 
 #[test]
-fn around_terraform() {
+fn around_real_terraform() {
     gates_what_would_be_applied("terraform");
 }
 
 #[test]
-fn around_opentofu() {
+fn around_real_opentofu() {
     gates_what_would_be_applied("tofu");
 }
 
 #[test]
-fn a_pipe_is_left_for_terraform_to_read() {
+fn a_pipe_is_left_for_real_terraform_to_read() {
     let project = Project::new(&[
         ("main.tf", VARIABLES),
         ("terraform.tfvars", "script = \"bad.sh\""),
@@ -138,7 +138,7 @@ fn the_command_takes_the_place_of_willjoin() {
 }
 
 #[test]
-fn as_a_hook_of_terragrunt() {
+fn as_a_hook_of_real_terragrunt() {
     let provider = Provider::new();
     let project = files(&provider, "module");
     project.shell("mkdir unit && cp \"$REPOSITORY/policies/terragrunt/willjoin.hcl\" .");
@@ -162,7 +162,7 @@ fn as_a_hook_of_terragrunt() {
 }
 
 #[test]
-fn as_a_step_of_atlantis() {
+fn as_a_step_of_atlantis_on_a_real_plan() {
     let provider = Provider::new();
     let project = files(&provider, ".");
     let config =

@@ -221,7 +221,7 @@ fn worst_finding(input: &str) -> Option<(Severity, String)> {
 }
 
 #[test]
-fn user_data_is_taken_apart_and_judged_as_cloud_init_does() {
+fn user_data_is_taken_apart_and_judged_as_real_cloud_init_does() {
     let (written, seeded) = (written(include_str!("cloud_init.txt")), seeded(documents(), 1000));
     let inputs = [&written[..], &seeded].concat();
     let real = ask_cloud_init(&inputs);

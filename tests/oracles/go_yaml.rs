@@ -115,7 +115,7 @@ fn to_json(node: &Node) -> Json {
 }
 
 #[test]
-fn yaml_is_refused_or_read_as_go_does() {
+fn yaml_is_refused_or_read_as_real_helm_does() {
     let written = written(include_str!("go_yaml.txt"));
     let seeded = seeded(edited().prop_filter("an odd tag", |text| !has_odd_tag(text)), 2000);
     let inputs = [&written[..], &seeded].concat();

@@ -111,7 +111,7 @@ fn command_lines() -> impl Strategy<Value = String> {
 }
 
 #[test]
-fn refuses_the_same_command_lines() {
+fn real_kubelet_refuses_the_same_command_lines() {
     let kubelet = Kubelet::find();
     let written = written(include_str!("kubelet.txt"));
     let seeded = seeded(command_lines(), 100);
@@ -126,7 +126,7 @@ fn refuses_the_same_command_lines() {
 }
 
 #[test]
-fn the_table_has_every_name_in_the_help() {
+fn the_table_has_every_name_in_the_real_help() {
     let kubelet = Kubelet::find();
     let version = Some(kubelet.version);
     let mut count = 0;

@@ -105,7 +105,7 @@ fn every_field_of_its_json_is_still_there() {
 }
 
 #[test]
-fn its_saved_report_fits_the_schema_and_the_gate_reads_it() {
+fn its_saved_report_fits_the_schema_and_the_gate_reads_it_in_real_conftest() {
     let project = Project::new(&[("report.json", &stored("report.json"))]);
     let schema = r#"--schemafile "$REPOSITORY/schemas/report.schema.json""#;
     project.shell(&format!("check-jsonschema {schema} report.json")).expect(0, "ok");

@@ -29,9 +29,15 @@ fn holds(
         "assumes" => any(&|finding| finding.assumes.concat().contains(value)),
         "severity" => findings.iter().all(|finding| finding.severity.to_string() == value),
         "unchecked" => report.unchecked.iter().any(|item| item.reason.contains(value)),
+        "groups" => value == "none" && report.node_groups.is_empty(),
         "count" | "also" => true,
         _ => panic!("unknown expectation `{key}`"),
     }
+}
+
+/// A project in which no group is found is quiet for the wrong reason.
+fn has_groups_as_it_says(case: &Case<'_>, report: &Report) -> bool {
+    report.node_groups.is_empty() == (case.expectation("groups") == Some("none"))
 }
 
 fn failures(rule: &willjoin_core::Rule, case: &Case<'_>) -> Vec<String> {
@@ -55,12 +61,21 @@ fn failures(rule: &willjoin_core::Rule, case: &Case<'_>) -> Vec<String> {
             .filter(|expectation| !holds(case, &report, &own, *expectation))
             .map(|e| format!("{e:?}")),
     );
-    unmet.extend((own.len() != count).then(|| format!("{count} findings")));
-    unmet.extend((case.fires && values("at").next().is_none()).then(|| "an `at` line".to_owned()));
-    unmet.extend(
-        own.iter().filter(|finding| finding.help.is_empty()).map(|_| "a help text".to_owned()),
-    );
-    unmet.extend((!report.errors.is_empty()).then(|| "readable input".to_owned()));
+    if own.len() != count {
+        unmet.push(format!("{count} findings"));
+    }
+    if case.fires && case.expectation("at").is_none() {
+        unmet.push("an `at` line".to_owned());
+    }
+    if !case.fires && !has_groups_as_it_says(case, &report) {
+        unmet.push("a node group, or the line `groups: none`".to_owned());
+    }
+    if own.iter().any(|finding| finding.help.is_empty()) {
+        unmet.push("a help text".to_owned());
+    }
+    if !report.errors.is_empty() {
+        unmet.push("readable input".to_owned());
+    }
     // One cause gives one finding, and a sound case none.
     unmet.extend(
         others
@@ -99,13 +114,13 @@ fn every_rule_fires_and_keeps_quiet_as_its_cases_say() {
 #[test]
 fn idioms_of_working_clusters_are_no_errors() {
     let failed = parse(include_str!("idioms.txt")).into_iter().filter_map(|case| {
-        let report = check(&MemoryFiles::from_iter(case.files), &["."], &Options::default());
+        let report =
+            check(&MemoryFiles::from_iter(case.files.clone()), &["."], &Options::default());
         let is_allowed = |finding: &Finding| {
             finding.severity < Severity::Error
                 && case.expectations.contains(&("also", finding.rule))
         };
-        let has_groups =
-            report.node_groups.is_empty() == case.expectations.contains(&("count", "0"));
+        let has_groups = has_groups_as_it_says(&case, &report);
         let holds =
             has_groups && report.errors.is_empty() && report.findings.iter().all(is_allowed);
         (!holds)

@@ -10,7 +10,17 @@ pub struct Case<'a> {
     pub title: &'a str,
     pub fires: bool,
     pub expectations: Vec<(&'a str, &'a str)>,
+    /// Each `--- heading` with its body.
+    pub sections: Vec<(&'a str, String)>,
+    /// What the sections stand for.
     pub files: Vec<(String, String)>,
+}
+
+impl<'a> Case<'a> {
+    /// The value of the first `key: value` line.
+    pub fn expectation(&self, key: &str) -> Option<&'a str> {
+        self.expectations.iter().find(|(name, _)| *name == key).map(|(_, value)| *value)
+    }
 }
 
 const IMAGES: [(&str, &str, &str); 5] = [
@@ -39,22 +49,77 @@ const IMAGES: [(&str, &str, &str); 5] = [
     ("unknown", "CUSTOM", "/acme/golden"),
 ];
 
-/// A managed group whose launch template has `user-data` as its user data, with or without an image.
-fn plain_group(has_image: bool, os: &str, version: &str) -> String {
-    let (_, ami_type, image) = IMAGES.iter().find(|(name, ..)| *name == os).unwrap();
-    let (image, ami_type) = match has_image {
-        true => (
-            format!("image_id = \"resolve:ssm:{}\"", image.replace("VERSION", version)),
-            String::new(),
-        ),
-        false => (String::new(), format!("ami_type = \"{ami_type}\"\n  version = \"{version}\"")),
-    };
-    format!(
-        "resource \"aws_launch_template\" \"nodes\" {{\n  {image}\n  user_data = \
-         filebase64(\"user-data\")\n}}\nresource \"aws_eks_node_group\" \"nodes\" {{\n  \
-         cluster_name = \"demo\"\n  {ami_type}\n  launch_template {{ id = \
-         aws_launch_template.nodes.id }}\n}}\n"
-    )
+/// The managed group of an `own` or `merged` section. Its launch template reads the file `user-data`.
+pub struct PlainGroup<'a> {
+    /// The launch template's. Without one, the group has an AMI type and a version.
+    image: Option<String>,
+    ami_type: &'static str,
+    version: &'a str,
+}
+
+impl<'a> PlainGroup<'a> {
+    pub fn of(heading: &'a str) -> Option<Self> {
+        let words: Vec<&str> = heading.split(' ').collect();
+        let [kind @ ("own" | "merged"), os, ..] = words[..] else { return None };
+        let version = words.get(2).unwrap_or(&"1.32");
+        let (_, ami_type, parameter) = IMAGES.iter().find(|(name, ..)| *name == os).unwrap();
+        let image = format!("resolve:ssm:{}", parameter.replace("VERSION", version));
+        Some(Self { image: (kind == "own").then_some(image), ami_type, version })
+    }
+
+    pub fn terraform(&self) -> String {
+        let Self { ami_type, version, .. } = self;
+        let (image, release) = match &self.image {
+            Some(image) => (format!("image_id = {image:?}"), String::new()),
+            None => (String::new(), format!("ami_type = {ami_type:?}\n  version = {version:?}")),
+        };
+        format!(
+            r#"resource "aws_launch_template" "nodes" {{
+  {image}
+  user_data = filebase64("${{path.module}}/user-data")
+}}
+resource "aws_eks_node_group" "nodes" {{
+  cluster_name = "demo"
+  {release}
+  node_role_arn = "arn:aws:iam::111122223333:role/node"
+  subnet_ids = ["subnet-1"]
+  launch_template {{
+    id = aws_launch_template.nodes.id
+    version = "$Latest"
+  }}
+  scaling_config {{
+    desired_size = 1
+    min_size = 1
+    max_size = 1
+  }}
+}}
+"#
+        )
+    }
+
+    pub fn typescript(&self) -> String {
+        let Self { ami_type, version, .. } = self;
+        let (image, release) = match &self.image {
+            Some(image) => (format!("imageId: {image:?},"), String::new()),
+            None => (String::new(), format!("amiType: {ami_type:?}, version: {version:?},")),
+        };
+        format!(
+            r#"import * as fs from "fs";
+const template = new aws.ec2.LaunchTemplate("nodes", {{
+  {image}
+  userData: fs.readFileSync("user-data").toString("base64"),
+}});
+new aws.eks.NodeGroup("nodes", {{
+  clusterName: "demo",
+  {release}
+  nodeRoleArn: "arn:aws:iam::111122223333:role/node",
+  subnetIds: ["subnet-1"],
+  launchTemplate: {{ id: template.id, version: "$Latest" }},
+  scalingConfig: {{ desiredSize: 1, minSize: 1, maxSize: 1 }},
+}});
+"#
+        )
+    }
 }
 
 fn module_call(version: &str, arguments: &str) -> String {
@@ -72,7 +137,7 @@ fn module_call(version: &str, arguments: &str) -> String {
 }
 
 /// A TypeScript program. `%cluster` in it makes a sound `role` and `profile`, and a `cluster` that maps them.
-fn pulumi_program(version: &str, body: &str) -> Vec<(String, String)> {
+pub fn pulumi_program(version: &str, body: &str) -> Vec<(String, String)> {
     let imports = ["pulumi", "aws", "eks"]
         .map(|name| format!("import * as {name} from \"@pulumi/{name}\";\n"))
         .concat();
@@ -91,9 +156,10 @@ const cluster = new eks.Cluster("demo", { version: "1.32", skipDefaultNodeGroup:
 
 /// The files that one `--- heading` and its body stand for.
 fn section(heading: &str, body: &str) -> Vec<(String, String)> {
-    let body =
-        body.replace('␍', "\r").replace("∎\n", "").replace('␉', "\t").replace('␂', "\u{feff}");
     let main = |text: String| ("main.tf".to_owned(), text);
+    if let Some(group) = PlainGroup::of(heading) {
+        return vec![main(group.terraform()), ("user-data".to_owned(), body.to_owned())];
+    }
     let group = |version, collection| {
         vec![main(module_call(
             version,
@@ -101,8 +167,8 @@ fn section(heading: &str, body: &str) -> Vec<(String, String)> {
         ))]
     };
     match heading.split(' ').collect::<Vec<_>>()[..] {
-        ["module", version] => vec![main(module_call(version, &body))],
-        ["pulumi", version] => pulumi_program(version, &body),
+        ["module", version] => vec![main(module_call(version, body))],
+        ["pulumi", version] => pulumi_program(version, body),
         [class @ ("ManagedNodeGroup" | "NodeGroup" | "NodeGroupV2"), version] => {
             let identity = if class == "ManagedNodeGroup" {
                 "nodeRole: role"
@@ -118,31 +184,32 @@ fn section(heading: &str, body: &str) -> Vec<(String, String)> {
         }
         ["managed", version] => group(version, "eks_managed_node_groups"),
         ["self-managed", version] => group(version, "self_managed_node_groups"),
-        [kind @ ("own" | "merged"), os, ref version @ ..] => {
-            vec![
-                main(plain_group(kind == "own", os, version.first().unwrap_or(&"1.32"))),
-                ("user-data".to_owned(), body),
-            ]
-        }
-        _ => vec![(heading.to_owned(), body)],
+        _ => vec![(heading.to_owned(), body.to_owned())],
     }
+}
+
+fn heading_and_body(section: &str) -> (&str, String) {
+    let (heading, body) = section.split_once('\n').unwrap_or((section, ""));
+    let body = format!("{}\n", body.trim_end_matches('\n'));
+    (
+        heading,
+        body.replace('␍', "\r").replace("∎\n", "").replace('␉', "\t").replace('␂', "\u{feff}"),
+    )
 }
 
 pub fn parse(text: &str) -> Vec<Case<'_>> {
     let cases = text.strip_prefix("=== ").unwrap().split("\n=== ").map(|case| {
         let mut sections = case.split("\n--- ");
         let mut head = sections.next().unwrap().lines().map(|line| line.split_once(": ").unwrap());
-        let (verdict, title) = head.next().unwrap();
-        assert!(matches!(verdict, "fires" | "quiet"), "{title}");
-        let files = sections.flat_map(|text| {
-            let (heading, body) = text.split_once('\n').unwrap_or((text, ""));
-            section(heading, &format!("{}\n", body.trim_end_matches('\n')))
-        });
+        let (kind, title) = head.next().unwrap();
+        assert!(matches!(kind, "fires" | "quiet" | "piece"), "{title}");
+        let sections: Vec<_> = sections.map(heading_and_body).collect();
         Case {
             title,
-            fires: verdict == "fires",
+            fires: kind == "fires",
             expectations: head.collect(),
-            files: files.collect(),
+            files: sections.iter().flat_map(|(heading, body)| section(heading, body)).collect(),
+            sections,
         }
     });
     cases.collect()

@@ -44,12 +44,12 @@ impl Run {
 }
 
 /// Cargo sets this for the tests of the package that builds the command.
-fn willjoin() -> PathBuf {
-    env::var_os("CARGO_BIN_EXE_willjoin").expect("run this with `cargo test -p willjoin`").into()
+fn willjoin() -> Option<PathBuf> {
+    env::var_os("CARGO_BIN_EXE_willjoin").map(PathBuf::from)
 }
 
 fn run(folder: &Path, arguments: &[&str], environment: &[(&str, &str)], input: Stdio) -> Run {
-    let mut command = Command::new(willjoin());
+    let mut command = Command::new(willjoin().expect("run this with `cargo test -p willjoin`"));
     finish(
         command
             .args(arguments)
@@ -103,13 +103,14 @@ impl Project {
         run(self.path(), arguments, environment, Stdio::null())
     }
 
-    /// A shell command, with willjoin and the real tools on its PATH, and nothing that lets them call home.
+    /// A shell command, with the real tools and any willjoin on its PATH, and nothing that lets them call home.
     pub fn command(&self, line: &str) -> Command {
-        let own = willjoin().with_file_name("");
+        let own = willjoin().and_then(|program| Some(program.parent()?.to_owned()));
         let tools = repository().join("target/tools/bin");
         let mut command = Command::new("/bin/sh");
         command.args(["-c", line]).current_dir(self.path()).stdin(Stdio::null()).env_clear();
-        command.env("PATH", format!("{}:{}:/usr/bin:/bin", own.display(), tools.display()));
+        let folders = own.into_iter().chain([tools, "/usr/bin".into(), "/bin".into()]);
+        command.env("PATH", env::join_paths(folders).unwrap());
         command.env("HOME", self.path()).env("TMPDIR", self.path()).env("REPOSITORY", repository());
         command.env("PROVIDERS", repository().join("target/tools/mirror"));
         command.env("CHECKPOINT_DISABLE", "1").env("AWS_EC2_METADATA_DISABLED", "true");

@@ -13,8 +13,12 @@ impl Provider {
         Self(TcpListener::bind("127.0.0.1:0").unwrap())
     }
 
+    pub fn endpoint(&self) -> String {
+        format!("http://{}", self.0.local_addr().unwrap())
+    }
+
     pub fn block(&self) -> String {
-        let endpoint = format!("http://{}", self.0.local_addr().unwrap());
+        let endpoint = self.endpoint();
         format!(
             r#"provider "aws" {{
   region                      = "eu-west-1"
@@ -24,10 +28,15 @@ impl Provider {
   skip_metadata_api_check     = true
   skip_requesting_account_id  = true
   endpoints {{
-    ec2 = "{endpoint}"
-    eks = "{endpoint}"
-    iam = "{endpoint}"
-    sts = "{endpoint}"
+    autoscaling    = "{endpoint}"
+    cloudformation = "{endpoint}"
+    ec2            = "{endpoint}"
+    eks            = "{endpoint}"
+    iam            = "{endpoint}"
+    logs           = "{endpoint}"
+    secretsmanager = "{endpoint}"
+    ssm            = "{endpoint}"
+    sts            = "{endpoint}"
   }}
 }}
 "#

@@ -20,7 +20,7 @@ fn planned(shell: &str) -> Project {
 }
 
 #[test]
-fn a_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
+fn a_real_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
     let project = planned("#!/bin/bash");
     let check = |inputs: &[&str]| project.run(&[&["check", "--format", "json"], inputs].concat());
 
@@ -63,7 +63,7 @@ fn a_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
 }
 
 #[test]
-fn an_errored_plan_is_never_clean() {
+fn a_real_plan_that_errored_is_never_clean() {
     let run = planned("").run(&["check", "plan.json", "--format", "json"]);
     assert_eq!(run.status, 2);
     assert!(run.json()["errors"][0]["message"].as_str().unwrap().contains("plan.json"));

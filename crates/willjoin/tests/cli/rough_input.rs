@@ -91,7 +91,7 @@ fn manifests_plans_and_the_config_in_any_encoding() {
 }
 
 #[test]
-fn what_terraform_refuses_as_utf16_is_refused_with_the_cure() {
+fn what_real_terraform_refuses_as_utf16_is_refused_with_the_cure() {
     for name in ["main.tf", "terraform.tfvars"] {
         let project =
             Project::new(&[("main.tf", "variable \"a\" {}\n"), ("terraform.tfvars", "a = 1\n")]);

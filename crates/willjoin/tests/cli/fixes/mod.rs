@@ -71,12 +71,12 @@ fn play(case: &cases::Case<'_>, line_end: &str) {
 }
 
 #[test]
-fn each_fix_cures_its_finding_brings_none_settles_and_parses() {
+fn each_fix_cures_its_finding_brings_none_settles_and_parses_in_real_terraform() {
     cases::parse(include_str!("cures.txt")).iter().for_each(|case| play(case, "\n"));
 }
 
 #[test]
-fn so_it_does_in_files_with_crlf_which_keep_it() {
+fn so_it_does_in_files_with_crlf_which_keep_it_and_parse_in_real_terraform() {
     let cases = cases::parse(include_str!("cures.txt"));
     // Under the module's own LF lines, CRLF in a hook is a fault of its own that hides these.
     let hidden = ["fused-last-line", "errexit-before-bootstrap"];
@@ -86,7 +86,7 @@ fn so_it_does_in_files_with_crlf_which_keep_it() {
 }
 
 #[test]
-fn a_file_that_terraform_has_formatted_stays_so() {
+fn a_file_that_real_terraform_has_formatted_stays_so() {
     let cases = cases::parse(include_str!("cures.txt"));
     let files =
         cases.iter().zip(0..).flat_map(|(case, number)| files_of(case, &format!("{number}"), "\n"));

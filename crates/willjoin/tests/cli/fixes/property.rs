@@ -195,7 +195,7 @@ fn assert_harmless(before: &Tree, after: &Tree) {
 }
 
 #[test]
-fn a_safe_fix_harms_nothing_any_fix_cures_and_files_stay_formatted() {
+fn a_safe_fix_harms_nothing_any_fix_cures_and_files_stay_as_real_terraform_formats_them() {
     let mut runner = TestRunner::deterministic();
     let project = Project::new(&[]);
     let write = |folder: &str, tree: &Tree| {

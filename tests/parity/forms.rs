@@ -1,0 +1,77 @@
+//! Reads the cases of `cases/`, and gives the files of each for each front end.
+
+use willjoin_tests::cases::{self, Case, PlainGroup};
+
+pub type Files = Vec<(String, String)>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Terraform,
+    Plan,
+    Pulumi,
+    Manifest,
+}
+
+/// The release that the npm package's tests install.
+const PULUMI_EKS: &str = "4.3.0";
+
+/// One configuration, in each form that it is written in. The files of any other form are empty.
+pub struct Forms {
+    pub terraform: Files,
+    pub pulumi: Files,
+    pub manifest: Files,
+    /// A JSON object of the variables that the plan is made with, and that the source leaves unknown.
+    pub variables: Option<String>,
+}
+
+impl Forms {
+    pub fn of(case: &Case<'_>) -> Self {
+        let mut forms = Self {
+            terraform: Vec::new(),
+            pulumi: Vec::new(),
+            manifest: Vec::new(),
+            variables: None,
+        };
+        for (heading, body) in &case.sections {
+            if let Some(group) = PlainGroup::of(heading) {
+                let user_data = ("user-data".to_owned(), body.clone());
+                forms
+                    .terraform
+                    .extend([("main.tf".to_owned(), group.terraform()), user_data.clone()]);
+                forms.pulumi.extend(cases::pulumi_program(PULUMI_EKS, &group.typescript()));
+                forms.pulumi.push(user_data);
+                continue;
+            }
+            match *heading {
+                "variables.json" => forms.variables = Some(body.clone()),
+                "cluster.yaml" => forms.manifest.push((heading.to_string(), body.clone())),
+                "index.ts" => {
+                    let imports = "import * as fs from \"fs\";\nimport * as k8s from \"@pulumi/kubernetes\";\n";
+                    let program = imports.to_owned() + &with_pieces(body, "index.ts");
+                    forms.pulumi.extend(cases::pulumi_program(PULUMI_EKS, &program));
+                }
+                path if path.ends_with(".tf") => {
+                    forms.terraform.push((path.to_owned(), with_pieces(body, "main.tf")));
+                }
+                _ => panic!("{}: no form has a section `{heading}`", case.title),
+            }
+        }
+        forms
+    }
+}
+
+/// Puts a piece of `pieces.txt` in the place of each line `%NAME`.
+fn with_pieces(text: &str, section: &str) -> String {
+    let pieces = cases::parse(include_str!("pieces.txt"));
+    let mut whole = String::new();
+    for line in text.split_inclusive('\n') {
+        let Some(name) = line.trim().strip_prefix('%') else {
+            whole += line;
+            continue;
+        };
+        let piece = pieces.iter().find(|piece| piece.title == name).expect(name);
+        let (_, body) = piece.sections.iter().find(|(heading, _)| *heading == section).unwrap();
+        whole += &with_pieces(body, section);
+    }
+    whole
+}
