@@ -72,6 +72,10 @@ impl Willjoin {
         Ok(Self(target.join("debug/willjoin")))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub fn check(&self, working_directory: &Path, path: &str) -> Result<Report> {
         self.json("check", working_directory, path)
     }

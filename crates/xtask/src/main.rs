@@ -5,6 +5,7 @@
 mod bench;
 mod binary;
 mod clone;
+mod conformance;
 mod dist;
 mod docs;
 mod ecosystem;
@@ -13,6 +14,7 @@ mod generated;
 mod kubelet_table;
 mod module_names;
 mod npm;
+mod quick;
 mod spacelift;
 mod tools;
 mod typescript;
@@ -28,6 +30,8 @@ use clap::Parser;
 enum Task {
     /// Install the tools that the tests need, then run the lints and every test
     Test,
+    /// Run the tests that need no outside tool and no WASM build
+    Quick,
     /// Install the tools that the tests need into target/tools
     Setup,
     /// Write the static binary, the component, the npm package, their checksums and the playground to dist/
@@ -47,6 +51,8 @@ enum Task {
         #[arg(long)]
         growth: bool,
     },
+    /// Compare the built-in models with the real terraform-aws-modules/eks and @pulumi/eks
+    Conformance(conformance::Options),
     /// Check pinned public repositories, and show what came or went against the snapshot
     Ecosystem(ecosystem::Options),
     /// Write the rule reference, the JSON Schemas and the Spacelift plugin
@@ -67,6 +73,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => test(),
+        Task::Quick => quick::run(),
         Task::Setup => tools::install_test_tools(),
         Task::Dist => dist::build(),
         Task::Package => package(),
@@ -80,6 +87,7 @@ fn main() -> Result<()> {
             }
             if growth { bench::growth() } else { bench::run() }
         }
+        Task::Conformance(options) => conformance::run(&options),
         Task::Ecosystem(options) => ecosystem::run(&options),
         Task::Generate { check } => generated::write(check),
         Task::KubeletTable => kubelet_table::generate(),
@@ -106,7 +114,7 @@ fn test() -> Result<()> {
 
 fn test_dist() -> Result<()> {
     dist::build()?;
-    let write = ["run", "--locked", "--package", "willjoin-core", "--example", "write_fixtures"];
+    let write = ["run", "--locked", "--package", "willjoin-tests", "--bin", "write-fixtures"];
     run(cargo().args(write).arg(repository().join("target/fixtures")))?;
     for script in ["lint", "test"] {
         npm::script(npm::PACKAGE, script)?;

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
 use self::types::Input;
@@ -83,6 +83,15 @@ const PLACES: &[Place] = &[
         r"(?m)^ +((?:AL2|BOTTLEROCKET|WINDOWS|CUSTOM)\w*) +=",
     ),
 ];
+
+/// The releases that the table has, oldest first.
+pub fn known_releases() -> Result<Vec<String>> {
+    let path = repository().join(TABLES).join("names.txt");
+    let table = fs::read_to_string(&path).with_context(|| path.display().to_string())?;
+    let versions =
+        table.lines().filter_map(|line| line.strip_prefix("release ")?.split(' ').next());
+    Ok(versions.map(str::to_owned).collect())
+}
 
 pub fn generate(clone: &Path) -> Result<()> {
     let git = |arguments: &[&str]| output(Command::new("git").arg("-C").arg(clone).args(arguments));

@@ -50,7 +50,7 @@ pub fn build_playground() -> Result<()> {
     script(PLAYGROUND, "build")
 }
 
-fn install(project: &str) -> Result<()> {
+pub fn install(project: &str) -> Result<()> {
     let folder = repository().join(project);
     let stamp = folder.join("node_modules/installed.json");
     let wanted = fs::read(folder.join("package-lock.json"))?;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{output, repository, run};
+use crate::{npm, output, repository, run};
 
 const TEST_TOOLS: &[&str] = &[
     "terraform=1.15.5",
@@ -23,6 +23,8 @@ const TEST_TOOLS: &[&str] = &[
     "check-jsonschema",
     "kubernetes-helm=4.2.0",
 ];
+const KUBERNETES_PROVIDERS: &[&str] =
+    &["terraform-provider-kubernetes=3.1.0", "terraform-provider-kubectl=2.1.3"];
 const KUBELET: &str = "kubernetes-node=1.34.3";
 
 /// The first holds the real runtime, and the second Spacelift's schema for plugins.
@@ -37,6 +39,8 @@ pub fn install_test_tools() -> Result<()> {
     mirror_aws_provider(&prefix)?;
     install_sarif_schema(&prefix.join("sarif"))?;
     install_alone("kubelet", &[KUBELET])?;
+    install_alone("kubernetes-provider", KUBERNETES_PROVIDERS)?;
+    npm::install(npm::PACKAGE)?;
     unpack_cloud_init(&repository().join("target/cloud-init"))?;
     install_python_packages()
 }
