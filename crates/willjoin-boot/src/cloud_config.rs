@@ -1,8 +1,9 @@
 //! A cloud-config part, which cloud-init drops whole unless it is one YAML map.
 
-use willjoin_model::Text;
 use willjoin_model::yaml::Dialect;
+use willjoin_model::{Text, text};
 
+use crate::shell::Script;
 use crate::tree::{Documents, Node, SyntaxError, Value};
 
 /// The keys through which a cloud-config can run a command.
@@ -24,7 +25,26 @@ pub fn has_command_key(text: &Text) -> bool {
         .any(|(key, _)| COMMAND_KEYS.contains(&key))
 }
 
+/// One entry of `runcmd` as a line of shell. cloud-init quotes each word of a list.
+fn command_line(entry: &Node) -> Text {
+    if let Some(line) = entry.text() {
+        return text![line, "\n"];
+    }
+    let quoted = |word: &Text| {
+        let escaped = word.map_pieces(|piece| piece.replace('\'', r"'\''"), Clone::clone);
+        text!["'", escaped, "' "]
+    };
+    text![entry.items().iter().filter_map(Node::text).map(quoted).collect::<Text>(), "\n"]
+}
+
 impl CloudConfig {
+    /// The script that cloud-init makes of `runcmd`.
+    pub fn commands(&self) -> Option<Script> {
+        let Self::Read(root) = self else { return None };
+        let lines: Text = root.get("runcmd")?.items().iter().map(command_line).collect();
+        Script::read(&text!["#!/bin/sh\n", lines])
+    }
+
     pub fn read(body: &Text) -> Self {
         let dropped = |line: &Text, message: &str| {
             let line = line.line_at(0);

@@ -54,6 +54,8 @@ pub struct Part {
     /// The flow of the body, if it is shell.
     pub script: Option<Script>,
     pub cloud_config: Option<CloudConfig>,
+    /// The flow of a cloud-config's `runcmd`.
+    pub commands: Option<Script>,
 }
 
 pub fn looks_like_mime(text: &Text) -> bool {
@@ -74,6 +76,7 @@ impl Part {
     fn new(kind: PartKind, body: Text) -> Self {
         let is_shell = matches!(kind, PartKind::Script | PartKind::Boothook)
             && !node_config::looks_like_one(&body);
+        let cloud_config = (kind == PartKind::CloudConfig).then(|| CloudConfig::read(&body));
         Self {
             kind,
             content_type: None,
@@ -84,7 +87,8 @@ impl Part {
             false_encoding: None,
             unsavable: None,
             script: if is_shell { Script::read(&body) } else { None },
-            cloud_config: (kind == PartKind::CloudConfig).then(|| CloudConfig::read(&body)),
+            commands: cloud_config.as_ref().and_then(CloudConfig::commands),
+            cloud_config,
             body,
         }
     }

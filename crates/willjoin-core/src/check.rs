@@ -22,6 +22,7 @@ use crate::report::{
 };
 use crate::rules::Context;
 use crate::rules::node::Node;
+use crate::stages::{Coverage, Skip, Stages};
 
 /// What one project adds to the report.
 pub struct Checked {
@@ -110,14 +111,18 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
 }
 
 pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
-    let context = Context::new(&reading.project);
+    let context = Context::new(&reading.project, &reading.aws);
     let collector = Collector::of(reader, &reading, &context);
-    let (by_group, mut project) = (collector.drafts_by_group(), Project::default());
-    let summarise = |node: &Node<'_>| {
+    let coverage = Coverage::of(&context, &|rule| !reading.config.is_off(rule));
+    let by_group = collector.drafts_by_group();
+    let mut project = Project::default();
+    let mut node_groups = Vec::new();
+    for node in &context.nodes {
         let own = by_group.get(&Some(&*node.group.address)).map_or(&[][..], Vec::as_slice);
-        summary(&reading.project.path, node, verdict(node, own, &mut project))
-    };
-    let node_groups = context.nodes.iter().map(summarise).collect();
+        let verdict = verdict(node, own, coverage.skips(Some(node.group)), &mut project);
+        node_groups.push(summary(&reading.project.path, node, verdict, coverage.stages(node)));
+    }
+    project.unchecked.extend(coverage.skips(None).iter().map(|skip| skip.remark(None)));
     project.modules = std::mem::take(&mut reading.project.modules);
     project.unchecked.append(&mut reading.project.unchecked);
     project.errors.extend_from_slice(&reading.project.errors);
@@ -128,12 +133,18 @@ pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
 }
 
 /// Also notes in `remarks` what of the group could not be looked at.
-fn verdict(Node { group, boot, .. }: &Node<'_>, own: &[&Draft], remarks: &mut Project) -> Verdict {
+fn verdict(
+    Node { group, boot, .. }: &Node<'_>,
+    own: &[&Draft],
+    skips: &[Skip],
+    remarks: &mut Project,
+) -> Verdict {
     let (worst, blind_spot) = (own.iter().map(|draft| draft.severity()).max(), boot.blind_spot());
     let verdict = match (worst, &blind_spot) {
         (Some(Severity::Error), _) => Verdict::Fails,
         (Some(Severity::Warning), _) => Verdict::AtRisk,
         (_, Some(_)) => Verdict::Unchecked,
+        (_, None) if skips.iter().any(|skip| !skip.unknown.is_beyond_files) => Verdict::Unchecked,
         (_, None) => Verdict::NoFaultFound,
     };
     if let Some(reason) = blind_spot.filter(|_| verdict != Verdict::Fails) {
@@ -145,10 +156,13 @@ fn verdict(Node { group, boot, .. }: &Node<'_>, own: &[&Draft], remarks: &mut Pr
         let is_refusal = matches!(boot, Boot::Refused(_));
         if is_refusal { &mut remarks.errors } else { &mut remarks.unchecked }.push(remark);
     }
+    if verdict != Verdict::Fails {
+        remarks.unchecked.extend(skips.iter().map(|skip| skip.remark(Some(group))));
+    }
     verdict
 }
 
-fn summary(project: &str, node: &Node<'_>, verdict: Verdict) -> GroupSummary {
+fn summary(project: &str, node: &Node<'_>, verdict: Verdict, stages: Stages) -> GroupSummary {
     let Node { group, boot, kubelet, .. } = node;
     let kubelet_effect = |effect: &Text| {
         effect
@@ -197,6 +211,7 @@ fn summary(project: &str, node: &Node<'_>, verdict: Verdict) -> GroupSummary {
             .collect(),
         taints: kubelet.taints.iter().map(Text::to_string).chain(api_taints).collect(),
         verdict,
+        stages,
         location: Location::of(&group.declared),
     }
 }

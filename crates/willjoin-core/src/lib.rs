@@ -26,6 +26,7 @@ mod input;
 mod render;
 mod report;
 mod rules;
+mod stages;
 
 pub use check::check;
 /// For the build, which writes its JSON Schema.
@@ -47,6 +48,7 @@ pub use report::{
     Severity, Unchecked, Verdict,
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
+pub use stages::{StageCoverage, StageStatus, Stages};
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
 };

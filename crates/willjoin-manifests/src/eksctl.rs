@@ -1,8 +1,9 @@
-//! eksctl's ClusterConfig.
+//! eksctl's ClusterConfig, as the cluster, the groups and the launch templates that eksctl makes of it.
 
 use willjoin_boot::node_config::{self, MEDIA_TYPE, NodeConfig};
 use willjoin_boot::tree::Node;
-use willjoin_model::{GroupKind, Image, KubernetesVersion, NodeGroup, Os, Text, UserData, text};
+use willjoin_model::resource::{Kind, Value};
+use willjoin_model::{GroupKind, Hole, Image, NodeGroup, Os, ResourceType, Text, UserData, text};
 
 use super::{
     Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, part, windows_script,
@@ -21,6 +22,14 @@ fn family_os(family: &str) -> Os {
     }
 }
 
+fn own_image(entry: &Node) -> Option<&Text> {
+    entry.text_at("ami").filter(|ami| !ami.shape().starts_with("auto"))
+}
+
+fn value_of(text: Option<&Text>) -> Value {
+    text.map(|text| Value::from(text.clone()).at(text.span())).unwrap_or_default()
+}
+
 /// A NodeConfig with faults of its own still counts as one.
 fn is_no_node_config(text: &Text) -> bool {
     let config = NodeConfig::through_eksctl(text);
@@ -34,6 +43,10 @@ fn is_no_node_config(text: &Text) -> bool {
 
 impl Reader<'_> {
     pub(super) fn cluster_config(&mut self, document: &Node) {
+        let [name, version] =
+            ["metadata.name", "metadata.version"].map(|path| value_of(document.text_at(path)));
+        let attributes = vec![("name", name), ("version", version)];
+        let cluster = self.made.add(ResourceType::Cluster, &self.manifest.span, attributes);
         for (collection, kind) in
             [("managedNodeGroups", GroupKind::Managed), ("nodeGroups", GroupKind::SelfManaged)]
         {
@@ -43,20 +56,44 @@ impl Reader<'_> {
                     self.site(entry, "name").unwrap_or_else(|| self.manifest.span.clone());
                 let mut group =
                     NodeGroup::new(format!("{collection}/{name}"), name, kind, declared);
-                group.kubernetes_version = document
-                    .text_at("metadata.version")
-                    .and_then(|version| KubernetesVersion::parse(version.shape()));
-                group.cluster.name = document.text_at("metadata.name").cloned();
                 group.is_from_eksctl = true;
                 self.describe(&mut group, entry);
                 self.compose(&mut group, entry);
-                self.project.groups.push(group);
+                self.add_resources(group, entry, &cluster);
             }
         }
     }
 
+    fn add_resources(&mut self, group: NodeGroup, entry: &Node, cluster: &Value) {
+        let mut reference = value_of(entry.text_at("launchTemplate.id")).or("elsewhere".into());
+        if entry.get("launchTemplate").is_none() {
+            let user_data = match &group.user_data {
+                UserData::Given(text) => text.clone().into(),
+                UserData::Unknown(reason) => Value::unknown(Hole::derived("user data", &**reason)),
+                UserData::None => Value::default(),
+            };
+            let image = value_of(own_image(entry));
+            let attributes = vec![
+                ("name", group.address.as_str().into()),
+                ("image_id", image),
+                ("user_data", user_data),
+            ];
+            reference = self.made.add(ResourceType::LaunchTemplate, &group.declared, attributes);
+        }
+        let labels = entry.get("labels").map_or(&[][..], Node::entries);
+        let labels = labels.iter().map(|(key, value)| (key.clone(), value_of(value.text())));
+        let tag = vec![("key", "eks:cluster-name".into()), ("value", cluster.clone())];
+        let attributes = vec![
+            ("cluster_name", cluster.clone()),
+            ("tag", Value::map(tag)),
+            ("labels", Kind::Map(labels.collect(), None).into()),
+            ("launch_template", Value::map(vec![("id", reference)])),
+        ];
+        self.made.add_group_resource(group, attributes);
+    }
+
     fn describe(&self, group: &mut NodeGroup, entry: &Node) {
-        let image = entry.text_at("ami").filter(|ami| !ami.shape().starts_with("auto"));
+        let image = own_image(entry);
         let family = entry.text_at("amiFamily");
         group.os = family.map_or(Os::Al2023, |family| family_os(family.shape()));
         group.os_site = self.site(entry, "amiFamily");
@@ -68,11 +105,6 @@ impl Reader<'_> {
             (None, GroupKind::Managed) => Image::Eks,
             _ => Image::Own { site: self.site(entry, "ami"), stock: image.is_none() },
         };
-        let labels = entry.get("labels").map_or(&[][..], Node::entries);
-        group.labels = labels
-            .iter()
-            .filter_map(|(key, value)| Some((key.clone(), value.text()?.clone())))
-            .collect();
         group.user_data_site = self.site(entry, OVERRIDE).or_else(|| self.site(entry, COMMANDS));
     }
 
@@ -86,13 +118,7 @@ impl Reader<'_> {
         let (custom, is_managed) = (entry.text_at(OVERRIDE), group.kind == GroupKind::Managed);
         let has_image = matches!(group.image, Image::Own { stock: false, .. });
         let refusal = match (group.os, custom) {
-            _ if entry.get("launchTemplate").is_some() => {
-                (group.image, group.user_data) = (
-                    Image::Unknown,
-                    UserData::Unknown("its launch template is made elsewhere".to_owned()),
-                );
-                return;
-            }
+            _ if entry.get("launchTemplate").is_some() => return,
             (Os::Bottlerocket, None) if !commands.is_empty() => {
                 Some((COMMANDS, "is not supported on Bottlerocket", "use `bottlerocket.settings`"))
             }

@@ -102,11 +102,11 @@ impl Reader<'_> {
                         "start at `MIME-Version:` in the first column, put a blank line after \
                          each block of headers, and close the last boundary with `--`",
                     );
-                    return self.project.groups.push(group);
+                    return self.made.project.groups.push(group);
                 }
             },
         };
-        self.project.groups.push(group);
+        self.made.project.groups.push(group);
     }
 }
 

@@ -4,15 +4,19 @@
 
 mod eksctl;
 mod karpenter;
+mod resources;
 
 use std::sync::Arc;
 
 use willjoin_boot::node_config::{API_VERSION, MEDIA_TYPE};
 use willjoin_boot::tree::{self, Node};
+use willjoin_model::resource::ReadViews;
 use willjoin_model::{
-    Encoding, Explanation, Fault, FaultKind, Hole, Manifest, NodeGroup, Project, Remark,
+    Dialect, Encoding, Explanation, Fault, FaultKind, Hole, Manifest, NodeGroup, Project, Remark,
     SourceFile, Span, Text, TextBuilder, UserData, WINDOWS_BOOTSTRAP, text,
 };
+
+use resources::Made;
 
 const SCRIPT_TYPE: &str = "text/x-shellscript";
 
@@ -23,19 +27,14 @@ pub fn is_one(text: &str) -> bool {
         || text.lines().any(|line| line.starts_with("apiVersion: eksctl.io/"))
 }
 
-pub fn read_file(file: &Arc<SourceFile>) -> Project {
-    let mut project = Project { path: file.path.clone(), ..Project::default() };
+pub fn read_file<Views>(file: &Arc<SourceFile>, read_views: ReadViews<Views>) -> (Project, Views) {
+    let mut project =
+        Project { path: file.path.clone(), dialect: Dialect::Manifest, ..Project::default() };
     let text = with_placeholders_as_holes(&Text::of_file(file));
-    add(
-        &mut project,
-        &Manifest {
-            address: String::new(),
-            text,
-            span: Span::new(file, 0..0),
-            assumes: Vec::new(),
-        },
-    );
-    project
+    let manifest =
+        Manifest { address: String::new(), text, span: Span::new(file, 0..0), assumes: Vec::new() };
+    let views = add(&mut project, &manifest, read_views);
+    (project, views)
 }
 
 /// A manifest is often filled in by envsubst or Helm before it is applied.
@@ -63,7 +62,18 @@ fn with_placeholders_as_holes(text: &Text) -> Text {
 }
 
 /// Adds the groups of one manifest, which may hold several documents.
-pub fn add(project: &mut Project, manifest: &Manifest) {
+pub fn add<Views>(
+    project: &mut Project,
+    manifest: &Manifest,
+    read_views: ReadViews<Views>,
+) -> Views {
+    let mut reader = Reader { made: Made::new(project), manifest };
+    read_documents(&mut reader);
+    read_views(&mut reader.made)
+}
+
+fn read_documents(reader: &mut Reader<'_>) {
+    let (project, manifest) = (&mut *reader.made.project, reader.manifest);
     if !is_one(manifest.text.shape()) {
         return;
     }
@@ -82,7 +92,6 @@ pub fn add(project: &mut Project, manifest: &Manifest) {
             };
         }
     };
-    let mut reader = Reader { project, manifest };
     for document in documents.iter().flat_map(|document| {
         document.get("items").map_or(std::slice::from_ref(document), Node::items)
     }) {
@@ -95,7 +104,7 @@ pub fn add(project: &mut Project, manifest: &Manifest) {
 }
 
 struct Reader<'a> {
-    project: &'a mut Project,
+    made: Made<'a>,
     manifest: &'a Manifest,
 }
 
@@ -110,7 +119,7 @@ impl Reader<'_> {
         };
         let site = self.site(document, "kind").or_else(|| self.site(document, "apiVersion"));
         let reason = format!("a manifest was not checked, as its `kind` is not `{wanted}`");
-        self.project.unchecked.push(Remark::new(reason, site));
+        self.made.project.unchecked.push(Remark::new(reason, site));
     }
 
     /// Where a key is written, with its value if that is on the same line.
@@ -129,7 +138,7 @@ impl Reader<'_> {
             FaultKind::RefusedManifest(Explanation::new(reason, cure)),
             span.unwrap_or_else(|| group.declared.clone()),
         );
-        self.project.faults.push(Fault {
+        self.made.project.faults.push(Fault {
             groups: vec![group.address.clone()],
             assumes: group.assumes.clone(),
             ..fault

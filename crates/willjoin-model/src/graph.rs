@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use crate::Span;
+use crate::resource::Place;
+use crate::{Span, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(usize);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Edge {
     pub to: NodeId,
     /// The reference that makes it.
@@ -19,9 +20,19 @@ pub struct Edge {
 }
 
 /// Resources, and the values that they pass one another, each with what it waits for.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Graph {
     nodes: Vec<(String, Vec<Edge>)>,
+    /// The nodes that may wait for more than their edges show.
+    unseen: HashMap<NodeId, Unknown>,
+}
+
+/// Whether one resource is created after another.
+pub enum Order<'g> {
+    After,
+    /// Certain not to wait for it.
+    Unordered,
+    Unknown(&'g Unknown),
 }
 
 impl Graph {
@@ -32,6 +43,35 @@ impl Graph {
 
     pub fn connect(&mut self, from: NodeId, edge: Edge) {
         self.nodes[from.0].1.push(edge);
+    }
+
+    pub fn add_unseen_edges(&mut self, from: NodeId, why: Unknown) {
+        self.unseen.entry(from).or_insert(why);
+    }
+
+    pub fn order(&self, later: &Place, earlier: &Place) -> Order<'_> {
+        if later.exists_already || earlier.exists_already || later.node == earlier.node {
+            return Order::After;
+        }
+        self.order_of_nodes(later.node, earlier.node)
+    }
+
+    fn order_of_nodes(&self, later: NodeId, earlier: NodeId) -> Order<'_> {
+        let mut unknown = None;
+        let mut seen = HashSet::new();
+        let mut pending = VecDeque::from([later]);
+        while let Some(node) = pending.pop_front() {
+            unknown = unknown.or(self.unseen.get(&node));
+            for edge in &self.nodes[node.0].1 {
+                if edge.to == earlier {
+                    return Order::After;
+                }
+                if seen.insert(edge.to) {
+                    pending.push_back(edge.to);
+                }
+            }
+        }
+        unknown.map_or(Order::Unordered, Order::Unknown)
     }
 
     pub fn name(&self, node: NodeId) -> &str {
@@ -66,12 +106,12 @@ impl Graph {
         other
     }
 
-    /// The shortest way by which `from` waits for `to`.
-    pub fn path(&self, from: NodeId, to: NodeId, certain_only: bool) -> Option<Vec<&Edge>> {
+    /// The shortest way by which `from` is certain to wait for `to`.
+    pub fn path(&self, from: NodeId, to: NodeId) -> Option<Vec<&Edge>> {
         let mut reached_by: HashMap<usize, (NodeId, &Edge)> = HashMap::new();
         let mut queue = VecDeque::from([from]);
         while let Some(node) = queue.pop_front().filter(|_| !reached_by.contains_key(&to.0)) {
-            for edge in self.nodes[node.0].1.iter().filter(|edge| edge.certain || !certain_only) {
+            for edge in self.nodes[node.0].1.iter().filter(|edge| edge.certain) {
                 reached_by.entry(edge.to.0).or_insert_with(|| {
                     queue.push_back(edge.to);
                     (node, edge)
@@ -88,7 +128,7 @@ impl Graph {
 
     /// Whether `later` waits for `earlier`, or may do so through an unseen module.
     pub fn may_be_after(&self, later: NodeId, earlier: NodeId) -> bool {
-        self.path(later, earlier, false).is_some()
+        !matches!(self.order_of_nodes(later, earlier), Order::Unordered)
     }
 
     /// All that `later` is known to wait for.
@@ -119,13 +159,15 @@ impl Graph {
         while let Some(done) = ready.pop() {
             for &node in &dependents[done] {
                 waiting[node] -= 1;
-                ready.extend((waiting[node] == 0).then_some(node));
+                if waiting[node] == 0 {
+                    ready.push(node);
+                }
             }
         }
         let mut cycles = Vec::new();
         for node in 0..self.nodes.len() {
             let cycle =
-                (waiting[node] > 0).then(|| self.path(NodeId(node), NodeId(node), true)).flatten();
+                (waiting[node] > 0).then(|| self.path(NodeId(node), NodeId(node))).flatten();
             if let Some(cycle) =
                 cycle.filter(|cycle| cycle.iter().all(|edge| waiting[edge.to.0] > 0))
             {
@@ -153,6 +195,6 @@ mod tests {
         let names =
             |cycle: &Vec<&Edge>| cycle.iter().map(|edge| graph.name(edge.to)).collect::<String>();
         assert_eq!(graph.cycles().iter().map(names).collect::<Vec<_>>(), ["cb"]);
-        assert!(graph.may_be_after(d, c) && graph.path(d, c, true).is_none());
+        assert!(graph.may_be_after(d, c) && graph.path(d, c).is_none());
     }
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::Text;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum HoleKind {
     /// An attribute that a provider reports, such as a cluster's endpoint.
@@ -21,6 +23,10 @@ pub struct Hole {
     pub reason: Arc<str>,
     /// Certain to be neither null nor empty.
     pub filled: bool,
+    /// Not certain to be filled, but nobody would give it in order to give nothing.
+    pub likely_filled: bool,
+    /// The strings of which it is one, if an unknown condition picks among known ones.
+    pub choices: Vec<String>,
     /// Text that the user wrote may have gone into it.
     pub swallows_text: bool,
     /// Addresses of the resources and modules that the value comes from.
@@ -53,6 +59,8 @@ impl Hole {
             kind: HoleKind::Input,
             reason,
             filled: false,
+            likely_filled: false,
+            choices: Vec::new(),
             swallows_text: false,
             sources: Vec::new(),
         }
@@ -94,6 +102,29 @@ impl Hole {
         // Only the outermost operation is named, so that names stay short.
         let cause = self.name.split_once('(').and_then(|(_, rest)| rest.strip_suffix(')'));
         let name = format!("{operation}({})", cause.unwrap_or(&self.name));
-        Self { name, filled: false, ..self.clone() }
+        Self { name, ..self.part() }
+    }
+
+    /// Something taken from this hole, of which only the cause is known.
+    pub fn part(&self) -> Self {
+        Self { filled: false, likely_filled: false, choices: Vec::new(), ..self.clone() }
+    }
+
+    /// The strings of which an unknown choice between two texts gives one. Empty if it could give any.
+    pub fn choices_of(either: [&Text; 2]) -> Vec<String> {
+        const MOST_CHOICES: usize = 16;
+        const LONGEST_CHOICE: usize = 256;
+        let mut choices = Vec::new();
+        for text in either {
+            match (text.known(), &text.holes()[..]) {
+                _ if text.is_sensitive() || text.len() > LONGEST_CHOICE => return Vec::new(),
+                (Some(known), _) => choices.push(known.to_owned()),
+                (None, [hole]) if text.pieces().count() == 1 && !hole.choices.is_empty() => {
+                    choices.extend_from_slice(&hole.choices)
+                }
+                _ => return Vec::new(),
+            }
+        }
+        if choices.len() > MOST_CHOICES { Vec::new() } else { choices }
     }
 }

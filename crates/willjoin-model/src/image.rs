@@ -1,9 +1,6 @@
 //! What the name or the SSM path of an image tells about it.
 
-use crate::{HOLE, Image, KubernetesVersion, NodeGroup, Os, Span, Text};
-
-/// From this version on, EKS gives AL2023 to a new group that names no type.
-const AL2023_BY_DEFAULT: KubernetesVersion = KubernetesVersion(30);
+use crate::{HOLE, KubernetesVersion, Os};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct ImageFacts {
@@ -68,55 +65,6 @@ impl ImageFacts {
             version: a.version.filter(|_| a.version == b.version),
         };
         all.filter(|facts| *facts != Self::NONE).reduce(merge).unwrap_or(Self::NONE)
-    }
-}
-
-impl NodeGroup {
-    /// Records the image that the configuration names. Without `is_given`, that may turn out to be none.
-    pub fn set_own_image(&mut self, facts: ImageFacts, is_given: bool, site: Option<Span>) {
-        let stock = facts.stock;
-        self.image =
-            if is_given { Image::Own { site: site.clone(), stock } } else { Image::Unknown };
-        self.kubernetes_version = facts.version.or(self.kubernetes_version);
-        (self.os, self.os_site) = (facts.os, site);
-        self.os_assumes = (!stock && facts.os != Os::Unknown)
-            .then(|| format!("the image is {}, as its name suggests", facts.os));
-    }
-
-    /// The version that `release_version` pins a group to, where the group states none itself.
-    fn pinned_version(&self, os: Os) -> Option<KubernetesVersion> {
-        // Bottlerocket's releases have numbers of their own, which look alike.
-        if self.setting("version").is_some() || os == Os::Bottlerocket {
-            return None;
-        }
-        let (version, date) = self.setting("release_version")?.text.shape().split_once('-')?;
-        let is_date =
-            date.starts_with("20") && date.chars().all(|c| c.is_ascii_digit() || c == '.');
-        if is_date { KubernetesVersion::parse(version) } else { None }
-    }
-
-    /// Sets the OS of a managed group from its AMI type, once its image and its settings are set.
-    pub fn set_ami_type(&mut self, is_set: bool, ami_type: Option<&Text>, site: Option<Span>) {
-        let named = ami_type.map_or(Os::Unknown, |text| Os::of_ami_type(text.shape()));
-        if matches!(self.image, Image::Eks) {
-            (self.os_is_default, self.image_name) = (!is_set, ami_type.cloned());
-            self.kubernetes_version = self.pinned_version(named).or(self.kubernetes_version);
-        }
-        if self.os == Os::Unknown {
-            self.os_site = site;
-        }
-        match (&self.image, is_set, self.kubernetes_version) {
-            (Image::Eks, true, _) => self.os = named,
-            (Image::Eks, false, Some(version)) => {
-                self.os = if version >= AL2023_BY_DEFAULT { Os::Al2023 } else { Os::Al2 };
-                self.os_assumes = Some(format!("the group is new, so EKS gives it {}", self.os));
-            }
-            _ if self.os == Os::Unknown && named != Os::Unknown => {
-                self.os = named;
-                self.os_assumes = Some(format!("the image is {named}, as `ami_type` says"));
-            }
-            _ => {}
-        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What front ends hand to rules: spans, text with holes, node groups and typed facts.
+//! What front ends, views and rules share: spans, text with holes, resources, facts and node groups.
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
@@ -16,13 +16,12 @@ mod node_group;
 pub mod path;
 mod project;
 mod remark;
-mod resource;
+pub mod resource;
 pub mod sensitive_attributes;
 mod source;
 pub mod spelling;
 mod text;
 mod version;
-pub mod wiring;
 pub mod wording;
 pub mod yaml;
 
@@ -30,20 +29,20 @@ pub use charset::Charset;
 pub use edit::{Edit, Remedy};
 pub use encoding::{DecodeError, Encoding, decompress};
 pub use files::{Entry, EntryKind, FileError, Files, MemoryFiles, read_source, unreadable};
-pub use graph::{Edge, Graph, NodeId};
+pub use graph::{Edge, Graph, NodeId, Order};
 pub use hole::{Hole, HoleKind, is_always_filled};
 pub use image::ImageFacts;
 pub use lines::Position;
 pub use node_group::{
-    ClusterFacts, GroupKind, Image, KubernetesVersion, NodeGroup, Os, Setting, Taint, UserData,
-    WINDOWS_BOOTSTRAP, is_eks_user_data,
+    ClusterFacts, Field, GroupKind, Image, KubernetesVersion, NodeGroup, Os, Setting, Taint, Topic,
+    UserData, WINDOWS_BOOTSTRAP,
 };
 pub use project::{
     BugEffect, Explanation, Fault, FaultKind, Flow, Label, Manifest, ModuleUse, Project,
     UserDataInput,
 };
 pub use remark::Remark;
-pub use resource::ResourceType;
+pub use resource::{Fact, ResourceType, Unknown};
 pub use source::{DIRECTIVE, Mention, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
 pub use version::Version;

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Label, Remedy, Span, Text};
+use crate::resource::Maker;
+use crate::{Label, Remedy, Span, Text, Unknown};
 
 /// The start of the PowerShell line that bootstraps a Windows node.
 pub const WINDOWS_BOOTSTRAP: &str = r#"& "$env:ProgramFiles\Amazon\EKS\Start-EKSBootstrap.ps1""#;
@@ -107,23 +108,46 @@ pub enum UserData {
     Unknown(String),
 }
 
-/// What user data says about whose nodes it is for. `None` if it does not tell.
-pub fn is_eks_user_data(text: &str) -> Option<bool> {
-    const EKS_MARKS: [&str; 5] =
-        ["/etc/eks/", "node.eks.aws", "nodeadm", "settings.kubernetes", "EKSBootstrap"];
-    /// Other distributions use the same cluster tag.
-    const OTHER_MARKS: [&str; 7] = ["k3s", "rke2", "kubeadm", "nodeup", "microk8s", "talos", "k0s"];
-    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-    if has(&EKS_MARKS) { Some(true) } else { has(&OTHER_MARKS).then_some(false) }
+/// A field of a managed group, or of its launch template, that the EKS API has a rule about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Group(&'static str),
+    Template(&'static str),
 }
 
-/// A field that is sent to AWS. One of the launch template has a name that starts with `template.`.
+impl Field {
+    pub const AMI_TYPE: Self = Self::Group("ami_type");
+    pub const VERSION: Self = Self::Group("version");
+    pub const RELEASE_VERSION: Self = Self::Group("release_version");
+    pub const LAUNCH_TEMPLATE: Self = Self::Group("launch_template");
+    pub const IMAGE_ID: Self = Self::Template("image_id");
+
+    pub fn name(self) -> &'static str {
+        let (Self::Group(name) | Self::Template(name)) = self;
+        name
+    }
+}
+
+/// A field that is certain to be sent to AWS.
 #[derive(Clone, Debug)]
 pub struct Setting {
-    pub name: &'static str,
+    pub field: Field,
     pub span: Span,
     /// Empty for a block or a list.
     pub text: Text,
+}
+
+/// Something about a group that an unknown value can hide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Os,
+    /// Whether EKS picks the image.
+    Image,
+    KubernetesVersion,
+    Labels,
+    Taints,
+    /// Whether the field is sent.
+    Field(Field),
 }
 
 #[derive(Clone, Debug)]
@@ -182,14 +206,15 @@ pub struct NodeGroup {
     pub base64_remedy: Option<Remedy>,
     /// The input that makes a module write a script around the user's text, and that module's name.
     pub wrapper: Option<Label>,
-    /// How to have the bootstrap written for this group, where a module can do that.
-    pub bootstrap_advice: Option<String>,
+    /// What would write the bootstrap, if it were given other inputs.
+    pub could_be_bootstrapped_by: Option<Maker>,
     /// Where to put commands that should run after the bootstrap, if the group has an input for it.
     pub after_bootstrap_input: Option<&'static str>,
     /// The tool that adds the cluster's own settings to the user data, if one other than EKS does.
     pub completed_by: Option<&'static str>,
     /// eksctl decodes the NodeConfig that it is given, and writes it anew.
     pub is_from_eksctl: bool,
+    pub unknowns: Vec<(Topic, Unknown)>,
     /// What every finding about this group rests on.
     pub assumes: Vec<String>,
 }
@@ -220,10 +245,11 @@ impl NodeGroup {
             user_data_expression: None,
             base64_remedy: None,
             wrapper: None,
-            bootstrap_advice: None,
+            could_be_bootstrapped_by: None,
             after_bootstrap_input: None,
             completed_by: None,
             is_from_eksctl: false,
+            unknowns: Vec::new(),
             assumes: Vec::new(),
         }
     }
@@ -242,7 +268,15 @@ impl NodeGroup {
         matches!(&self.user_data, UserData::Given(text) if text.origins().iter().any(|origin| origin.overlaps(span)))
     }
 
-    pub fn setting(&self, name: &str) -> Option<&Setting> {
-        self.settings.iter().find(|setting| setting.name == name)
+    pub fn setting(&self, field: Field) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.field == field)
+    }
+
+    pub fn unknown(&self, topic: Topic) -> Option<&Unknown> {
+        self.unknowns.iter().find(|(own, _)| *own == topic).map(|(_, unknown)| unknown)
+    }
+
+    pub fn note_unknown(&mut self, topic: Topic, unknown: Option<Unknown>) {
+        self.unknowns.extend(unknown.map(|unknown| (topic, unknown)));
     }
 }

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::wiring::Wiring;
-use crate::{NodeGroup, Remark, Remedy, Span, Text};
+use crate::{Dialect, NodeGroup, Remark, Remedy, Span, Text};
 
 #[derive(Debug, Default)]
 pub struct Project {
@@ -11,7 +10,6 @@ pub struct Project {
     pub groups: Vec<NodeGroup>,
     pub inputs: Vec<UserDataInput>,
     pub faults: Vec<Fault>,
-    pub wiring: Wiring,
     pub manifests: Vec<Manifest>,
     pub modules: Vec<ModuleUse>,
     /// What could not be checked, and why.
@@ -25,8 +23,8 @@ pub struct Project {
     pub implied_secrets: Vec<Span>,
     /// Only those in files that have a comment for willjoin.
     pub flows: Vec<Flow>,
-    /// Rules name things as Terraform does. These are the project's own words for such phrases.
-    pub vocabulary: &'static [(&'static str, &'static str)],
+    /// How messages spell what they name.
+    pub dialect: Dialect,
 }
 
 /// Text that passes through an attribute or a variable, which a comment there then covers.

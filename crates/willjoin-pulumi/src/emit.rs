@@ -2,7 +2,7 @@
 
 use willjoin_model::{Hole, Text, TextBuilder, text};
 
-use crate::value::{Kind, Value};
+use willjoin_model::resource::{Kind, Value};
 
 pub fn joined(texts: impl IntoIterator<Item = Text>, separator: &str) -> Text {
     let mut out = TextBuilder::default();

@@ -1,6 +1,8 @@
 //! Type tokens.
 
 pub const STACK: &str = "pulumi:pulumi:Stack";
+/// Stands for code that is not followed.
+pub const UNREAD_CODE: &str = "willjoin:index:UnreadCode";
 pub const PROVIDERS: &str = "pulumi:providers:";
 
 pub const CLUSTER: &str = "aws:eks/cluster:Cluster";
@@ -8,7 +10,6 @@ pub const NODE_GROUP: &str = "aws:eks/nodeGroup:NodeGroup";
 pub const ADDON: &str = "aws:eks/addon:Addon";
 pub const FARGATE_PROFILE: &str = "aws:eks/fargateProfile:FargateProfile";
 pub const ACCESS_ENTRY: &str = "aws:eks/accessEntry:AccessEntry";
-pub const POLICY_ASSOCIATION: &str = "aws:eks/accessPolicyAssociation:AccessPolicyAssociation";
 pub const AUTOSCALING_GROUP: &str = "aws:autoscaling/group:Group";
 pub const LAUNCH_TEMPLATE: &str = "aws:ec2/launchTemplate:LaunchTemplate";
 pub const LAUNCH_CONFIGURATION: &str = "aws:ec2/launchConfiguration:LaunchConfiguration";
@@ -58,6 +59,7 @@ pub fn is_for_nodes(kind: &str) -> bool {
 pub fn has_inputs_that_matter(kind: &str) -> bool {
     is_for_nodes(kind)
         || ["aws:eks/", "aws:iam/", CONFIG_MAP].iter().any(|start| kind.starts_with(start))
+        || (kind.starts_with("aws:") && crate::survey::names::resource_type(kind, false).is_some())
 }
 
 /// The packages whose classes, but for a few, are no components.

@@ -2,15 +2,15 @@
 //!
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
+mod components;
 mod data;
-mod eks;
 mod emit;
 mod js;
 mod kinds;
+mod parse;
 mod program;
 mod stack;
 mod survey;
-mod value;
 
 pub use data::{is_resource_data, read_resource_data};
 pub use js::syntax::Outline;

@@ -5,10 +5,7 @@ use std::fmt;
 use willjoin_model::{Fault, FaultKind, Hole, Span, Text};
 
 use crate::kinds;
-use crate::value::{Kind, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ResourceId(pub usize);
+use willjoin_model::resource::{Extent, Kind, ResourceId, Value};
 
 #[derive(Clone)]
 pub struct Resource {
@@ -76,17 +73,6 @@ impl fmt::Display for Resource {
     }
 }
 
-/// How much of a stack some input shows.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Extent {
-    #[default]
-    Whole,
-    /// What is absent from it may yet be in the stack.
-    Part,
-    /// One resource, without those that use it.
-    Single,
-}
-
 #[derive(Default)]
 pub struct Stack {
     pub resources: Vec<Resource>,
@@ -115,11 +101,6 @@ impl Stack {
 
     pub fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (0..self.resources.len()).map(ResourceId)
-    }
-
-    /// The resources of one kind that the stack creates.
-    pub fn created(&self, kind: &str) -> Vec<ResourceId> {
-        self.ids().filter(|id| self[*id].kind == kind && !self[*id].is_external).collect()
     }
 
     /// The resource itself, and then its parents. A parent always comes before its child in the stack.

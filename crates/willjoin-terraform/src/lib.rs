@@ -3,9 +3,10 @@
 //! Internal to willjoin. Only `willjoin-core` has a stable interface.
 
 mod editing;
-mod eks;
+mod modules;
 mod plan;
 mod root;
+mod survey;
 
 pub use editing::{Layout, Readers, extents};
 pub use plan::Plan;

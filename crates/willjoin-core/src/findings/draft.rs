@@ -1,15 +1,15 @@
 //! A finding as a rule writes it, before spans become locations.
 
 use willjoin_boot::sequence::Phase;
-use willjoin_model::wiring::Placed;
-use willjoin_model::{Fault, Label, NodeGroup, Remedy, Span};
+use willjoin_model::resource::Place;
+use willjoin_model::{Dialect, Fault, Label, Message, NodeGroup, Remedy, Span};
 
 use crate::findings::span_index::SpanIndex;
 use crate::fixes::Fix;
 use crate::report::location::Location;
 use crate::report::{Finding, Outcome, Related, Severity};
 
-/// Drafts that have the same are one finding.
+/// The key by which findings are deduplicated.
 pub type Cause = (&'static str, Span, Option<String>);
 
 pub struct Draft {
@@ -20,8 +20,10 @@ pub struct Draft {
     pub outcome: Option<Outcome>,
     /// When a boot meets the fault, if that is not where the text that it points at runs.
     pub phase: Option<Phase>,
-    pub message: String,
-    help: String,
+    message: Message,
+    help: Message,
+    /// How the message and the help are spelt.
+    pub dialect: Dialect,
     pub assumes: Vec<String>,
     pub groups: Vec<String>,
     pub span: Span,
@@ -31,8 +33,7 @@ pub struct Draft {
 }
 
 impl Draft {
-    fn new(severity: Severity, outcome: Option<Outcome>, span: Span, message: String) -> Self {
-        let (help, assumes, groups, related) = Default::default();
+    fn new(severity: Severity, outcome: Option<Outcome>, span: Span, message: Message) -> Self {
         Self {
             rule: "",
             severity,
@@ -40,31 +41,32 @@ impl Draft {
             phase: None,
             outcome,
             message,
-            help,
-            assumes,
-            groups,
+            help: Message::default(),
+            dialect: Dialect::default(),
+            assumes: Vec::new(),
+            groups: Vec::new(),
             span,
             label: None,
             remedy: None,
-            related,
+            related: Vec::new(),
         }
     }
 
     /// Becomes a warning if anything is assumed.
-    pub fn error(outcome: Outcome, span: Span, message: impl Into<String>) -> Self {
+    pub fn error(outcome: Outcome, span: Span, message: impl Into<Message>) -> Self {
         Self::new(Severity::Error, Some(outcome), span, message.into())
     }
 
-    pub fn warning(outcome: Outcome, span: Span, message: impl Into<String>) -> Self {
+    pub fn warning(outcome: Outcome, span: Span, message: impl Into<Message>) -> Self {
         Self::new(Severity::Warning, Some(outcome), span, message.into())
     }
 
     /// For a fault that keeps a plan or a preview from being made.
-    pub fn rejection(fault: &Fault, message: impl Into<String>) -> Self {
+    pub fn rejection(fault: &Fault, message: impl Into<Message>) -> Self {
         Self::of_fault(fault, Outcome::Rejected, message)
     }
 
-    pub fn of_fault(fault: &Fault, outcome: Outcome, message: impl Into<String>) -> Self {
+    pub fn of_fault(fault: &Fault, outcome: Outcome, message: impl Into<Message>) -> Self {
         let draft = Self::error(outcome, fault.span.clone(), message);
         Self {
             related: fault.related.clone(),
@@ -75,7 +77,7 @@ impl Draft {
         }
     }
 
-    pub fn note(span: Span, message: impl Into<String>) -> Self {
+    pub fn note(span: Span, message: impl Into<Message>) -> Self {
         Self::new(Severity::Note, None, span, message.into())
     }
 
@@ -88,7 +90,7 @@ impl Draft {
     }
 
     /// Rests on the existence of a resource.
-    pub fn given(self, resource: &Placed) -> Self {
+    pub fn given(self, resource: &Place) -> Self {
         self.assuming(resource.assumes.clone())
     }
 
@@ -97,7 +99,7 @@ impl Draft {
         self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<Message>) -> Self {
         Self { help: help.into(), ..self }
     }
 
@@ -129,12 +131,8 @@ impl Draft {
         self.assuming(group.assumes.clone())
     }
 
-    pub fn reword(&mut self, vocabulary: &[(&str, &str)]) {
-        for text in [&mut self.message, &mut self.help].into_iter().chain(&mut self.assumes) {
-            for (phrase, own) in vocabulary {
-                *text = text.replace(phrase, own);
-            }
-        }
+    pub fn message(&self) -> String {
+        self.dialect.spell(&self.message)
     }
 
     pub fn severity(&self) -> Severity {
@@ -153,7 +151,7 @@ impl Draft {
 
     pub fn cause(&self) -> Cause {
         // All of one base64 string in a plan has the same place.
-        (self.rule, self.span.clone(), (!self.span.file().quotable).then(|| self.message.clone()))
+        (self.rule, self.span.clone(), (!self.span.file().quotable).then(|| self.message()))
     }
 
     /// Takes in the same cause as another group shows it. The surest wording is kept.
@@ -181,8 +179,8 @@ impl Draft {
             location: Location::of(&self.span),
             resource: self.span.file().mention.as_ref().map(|mention| mention.resource.clone()),
             related: self.related.iter().filter_map(related).collect(),
-            message: self.message,
-            help: self.help,
+            message: self.dialect.spell(&self.message),
+            help: self.dialect.spell(&self.help),
             assumes: self.assumes,
             project: project.to_owned(),
             node_groups: self.groups,

@@ -1,11 +1,11 @@
 //! Adds what a resource should wait for to its `depends_on`.
 
-use willjoin_model::wiring::{DependsOn, Placed, Wiring};
-use willjoin_model::{Edit, Remedy, Span};
+use willjoin_model::resource::{DependsOn, Place};
+use willjoin_model::{Edit, Graph, Remedy, Span};
 
 /// `None` unless `later` can name each of `earlier`, and none of those may wait for it in turn.
-pub fn wait_for(wiring: &Wiring, later: &Placed, earlier: &[&Placed]) -> Option<Remedy> {
-    let (graph, mut names) = (&wiring.graph, Vec::new());
+pub fn wait_for(graph: &Graph, later: &Place, earlier: &[&Place]) -> Option<Remedy> {
+    let mut names = Vec::new();
     for other in earlier {
         let name = graph.name_seen_from(later.node, other.node);
         let is_sibling = graph.depth(later.node) == graph.depth(other.node)
@@ -20,7 +20,9 @@ pub fn wait_for(wiring: &Wiring, later: &Placed, earlier: &[&Placed]) -> Option<
         if !(is_sibling || is_module) || may_close_cycle {
             return None;
         }
-        names.extend(Some(name).filter(|name| !names.contains(name)));
+        if !names.contains(&name) {
+            names.push(name);
+        }
     }
     let list = names.join(", ");
     let edit = match later.depends_on.as_ref()? {

@@ -39,7 +39,7 @@ impl Found {
         Self {
             rule: draft.rule,
             is_error: draft.is_certain() || draft.severity() == Severity::Error,
-            message: draft.message.clone(),
+            message: draft.message(),
             span: draft.span.clone(),
             groups: draft.groups.iter().cloned().collect(),
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use willjoin_model::{Charset, Files, Remark, limits, unreadable};
+use willjoin_model::{Charset, Files, Interface, Remark, limits, unreadable};
 use willjoin_terraform::Plan;
 
 use willjoin_manifests as manifests;
@@ -18,7 +18,7 @@ pub enum Content {
     Other(Vec<u8>),
 }
 
-pub fn read(files: &dyn Files, path: &str) -> Result<Content, Remark> {
+pub fn read(files: &dyn Files, path: &str, interface: Interface) -> Result<Content, Remark> {
     let refusal = |clause: &str| Remark::about_file(path, clause);
     let past = |limit: usize| refusal(&format!("is past the limit of {} MiB", limit >> 20));
     let bytes =
@@ -48,7 +48,7 @@ pub fn read(files: &dyn Files, path: &str) -> Result<Content, Remark> {
     };
     match json_start(sample) {
         Some(start) if Plan::is_one(&sample[start..]) => {
-            Ok(Content::Plan(Arc::new(Plan::parse(path, only_json(text, start)?)?)))
+            Ok(Content::Plan(Arc::new(Plan::parse(path, only_json(text, start)?, interface)?)))
         }
         Some(start) if willjoin_pulumi::is_resource_data(&text[start..]) => {
             Ok(Content::PulumiResources(only_json(text, start)?))
@@ -102,14 +102,19 @@ fn only_json(mut text: String, start: usize) -> Option<String> {
 }
 
 /// The plan that goes with the source, which must be that of one project.
-pub fn plan_for(files: &dyn Files, path: &str, projects: usize) -> Result<Arc<Plan>, Remark> {
+pub fn plan_for(
+    files: &dyn Files,
+    path: &str,
+    projects: usize,
+    interface: Interface,
+) -> Result<Arc<Plan>, Remark> {
     if projects != 1 {
         let message = format!(
-            "--plan goes with one Terraform project, and {projects} were found; name its folder"
+            "a plan goes with one Terraform project, and {projects} were found; name its folder"
         );
         return Err(Remark::new(message, None));
     }
-    match read(files, path)? {
+    match read(files, path, interface)? {
         Content::Plan(plan) => Ok(plan),
         _ => Err(Remark::new(format!("{path} is not the output of `terraform show -json`"), None)),
     }

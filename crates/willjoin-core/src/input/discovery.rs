@@ -70,7 +70,7 @@ pub fn discover<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> 
     let workspace = Workspace::new(options);
     let roots = root_modules(files, &search.folders, &workspace.cache, &workspace.commented);
     let plan = options.plan.as_ref().and_then(|path| {
-        let plan = content::plan_for(files, &path::clean(path), roots.len());
+        let plan = content::plan_for(files, &path::clean(path), roots.len(), options.interface);
         plan.map_err(|error| search.errors.push(error)).ok()
     });
     search.errors.extend(plan.as_ref().and_then(|plan| plan.failure()));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use willjoin_aws::Aws;
 use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, path};
 use willjoin_terraform::{Loader, Root, RootModule, Settings, VariableArgument};
 
@@ -20,6 +21,7 @@ use willjoin_manifests as manifests;
 pub struct Reading {
     pub input: Input,
     pub project: Project,
+    pub aws: Aws,
     pub config: Arc<Config>,
     source: Option<Source>,
 }
@@ -33,6 +35,9 @@ impl Reading {
         }
     }
 }
+
+/// What a front end finds in a project, and the views of its resources.
+type Surveyed = (Project, Aws);
 
 enum Source {
     Terraform(Root),
@@ -69,13 +74,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(&mut self, input: &Input, config: &Result<Arc<Config>, Remark>) -> Reading {
-        let (mut project, source) = match config {
+        let ((mut project, aws), source) = match config {
             Ok(config) => self.read_with(input, config),
             Err(error) => (unread(input.folder(), vec![error.clone()]), None),
         };
         let config = config.clone().unwrap_or_default();
         project.groups.iter_mut().for_each(|group| config.describe_image(group));
-        Reading { input: input.clone(), project, config, source }
+        Reading { input: input.clone(), project, aws, config, source }
     }
 
     /// What the user's own command gives wins over the config.
@@ -101,7 +106,7 @@ impl<'a> Reader<'a> {
         settings
     }
 
-    fn read_with(&mut self, input: &Input, config: &Config) -> (Project, Option<Source>) {
+    fn read_with(&mut self, input: &Input, config: &Config) -> (Surveyed, Option<Source>) {
         let (path, result) = match input {
             Input::Terraform { folder, start } => {
                 let settings = self.terraform_settings(folder, start, config);
@@ -142,52 +147,59 @@ impl<'a> Reader<'a> {
         &mut self,
         file: &str,
         settings: &willjoin_pulumi::Settings,
-    ) -> (Project, Option<String>) {
-        let reading = willjoin_pulumi::read_program(self.files, file, settings);
+    ) -> (Surveyed, Option<String>) {
+        let reading = willjoin_pulumi::read_program(self.files, file, settings, Aws::read);
         self.loader.missing.extend(reading.missing);
-        (self.with_manifests(reading.project), reading.assumes)
+        (self.with_manifests((reading.project, reading.views)), reading.assumes)
     }
 
-    fn read_file(&mut self, path: &str, is_named: bool) -> Result<Project, Remark> {
-        match content::read(self.files, path) {
+    fn read_file(&mut self, path: &str, is_named: bool) -> Result<Surveyed, Remark> {
+        match content::read(self.files, path, self.options.interface) {
             Ok(Content::Plan(plan)) => {
-                let mut project = self.survey(&Root::of_plan(plan.clone()), Vec::new());
+                let (mut project, aws) = self.survey(&Root::of_plan(plan.clone()), Vec::new());
                 project.errors.extend(plan.failure());
-                Ok(project)
+                Ok((project, aws))
             }
             Ok(Content::PulumiResources(text)) => {
                 // Its source positions start from the project's folder.
                 let folder = pulumi_project_of(self.files, path)
                     .or_else(|| pulumi_project_of(self.files, "-"))
                     .map_or_else(|| path::parent(path), |file| path::parent(&file));
-                Ok(self.with_manifests(willjoin_pulumi::read_resource_data(path, text, &folder)?))
+                Ok(self.with_manifests(willjoin_pulumi::read_resource_data(
+                    path,
+                    text,
+                    &folder,
+                    Aws::read,
+                )?))
             }
             Ok(Content::Manifests(text)) => {
-                Ok(manifests::read_file(&SourceFile::new(path, text, false)))
+                Ok(manifests::read_file(&SourceFile::new(path, text, false), Aws::read))
             }
-            Ok(Content::Other(bytes)) if is_named => raw::read(path, bytes, self.options),
+            Ok(Content::Other(bytes)) if is_named => {
+                Ok((raw::read(path, bytes, self.options)?, Aws::default()))
+            }
             // What a failed `terraform show` leaves.
             Ok(Content::Other(bytes)) if bytes.is_empty() && path.ends_with(".json") => {
                 Err(Remark::about_file(path, "is empty"))
             }
-            Ok(Content::Other(_)) => Ok(Project::default()),
+            Ok(Content::Other(_)) => Ok(Surveyed::default()),
             Err(error) if is_named || path.ends_with(".json") => Err(error),
-            Err(error) => Ok(Project { unchecked: vec![error], ..Project::default() }),
+            Err(error) => {
+                Ok((Project { unchecked: vec![error], ..Project::default() }, Aws::default()))
+            }
         }
     }
 
-    fn survey(&mut self, root: &Root, withheld: Vec<String>) -> Project {
-        let mut project = root.survey(&mut self.loader, withheld);
+    fn survey(&mut self, root: &Root, withheld: Vec<String>) -> Surveyed {
+        let (mut project, aws) = root.survey(&mut self.loader, withheld, Aws::read);
         if let Some(plan) = self.workspace.plan.clone().filter(|_| !root.is_plan()) {
-            fill_from_plan(
-                &mut project.groups,
-                Root::of_plan(plan).survey(&mut self.loader, Vec::new()).groups,
-            );
+            let (planned, _) = Root::of_plan(plan).survey(&mut self.loader, Vec::new(), Aws::read);
+            fill_from_plan(&mut project.groups, planned.groups);
         }
-        self.with_manifests(project)
+        self.with_manifests((project, aws))
     }
 
-    fn with_manifests(&mut self, mut project: Project) -> Project {
+    fn with_manifests(&mut self, (mut project, aws): Surveyed) -> Surveyed {
         for manifest in std::mem::take(&mut project.manifests) {
             self.applied.extend(
                 manifest
@@ -196,9 +208,9 @@ impl<'a> Reader<'a> {
                     .filter_map(|piece| piece.origin)
                     .map(|origin| origin.file().path.clone()),
             );
-            manifests::add(&mut project, &manifest);
+            manifests::add(&mut project, &manifest, Aws::read);
         }
-        project
+        (project, aws)
     }
 
     /// The repository that holds the folder, or else the working directory and the path that the user named.
@@ -211,7 +223,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The project with the defaults unknown that something unseen may change, and what they assume.
-    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Project, String)> {
+    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Surveyed, String)> {
         let root = match reading.source.as_ref()? {
             Source::Terraform(root) => root,
             Source::Pulumi { file, settings, assumes } => {
@@ -225,8 +237,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn unread(path: String, errors: Vec<Remark>) -> Project {
-    Project { path, errors, ..Project::default() }
+fn unread(path: String, errors: Vec<Remark>) -> Surveyed {
+    (Project { path, errors, ..Project::default() }, Aws::default())
 }
 
 /// Takes from the plan the groups, and the user data, that the source does not show.

@@ -135,7 +135,7 @@ pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -
 }
 
 fn render_project(reader: &mut Reader<'_>, reading: Reading) -> (Vec<RenderedGroup>, Vec<Remark>) {
-    let context = Context::new(&reading.project);
+    let context = Context::new(&reading.project, &reading.aws);
     let collector = Collector::of(reader, &reading, &context);
     let by_group = collector.drafts_by_group();
     let render = |node: &Node<'_>| {

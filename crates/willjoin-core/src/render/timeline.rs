@@ -131,7 +131,7 @@ fn mark(step: &mut BootStep, phase: Phase, draft: &Draft) {
     };
     let is_worst = state > step.state || step.rules.is_empty();
     if is_worst && (phase, draft.phase) != (Phase::Hazard, Some(Phase::Hazard)) {
-        step.detail = Some(draft.message.clone());
+        step.detail = Some(draft.message());
         step.location = Location::of(&draft.span).or(step.location.take());
     }
     step.state = step.state.max(state);

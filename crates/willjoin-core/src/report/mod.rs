@@ -153,7 +153,7 @@ pub enum Verdict {
     AtRisk,
     /// Its user data was read, and no rule found fault with it.
     NoFaultFound,
-    /// No rule found fault, but some of its user data is unknown.
+    /// No rule found fault, but an unknown kept one from judging something that the files set.
     Unchecked,
 }
 
@@ -188,6 +188,8 @@ pub struct GroupSummary {
     pub taints: Vec<String>,
     /// What the findings mean for it.
     pub verdict: Verdict,
+    /// How much of its way to Ready was checked.
+    pub stages: crate::Stages,
     /// Where the user asks for it.
     pub location: Option<Location>,
 }

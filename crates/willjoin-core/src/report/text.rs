@@ -175,24 +175,38 @@ impl Report {
         let cells = |group: &GroupSummary| {
             let image = group.own_image.map_or("unknown", |own| if own { "own" } else { "EKS" });
             let version = group.kubernetes_version.as_deref().unwrap_or("unknown");
-            [
+            let stages = &group.stages;
+            let stages = [&stages.launch, &stages.boot, &stages.network, &stages.access]
+                .map(|stage| stage.status.to_string());
+            let own = [
                 &group.project,
                 &group.name,
                 &group.kind.to_string(),
                 &group.os.to_string(),
                 image,
                 version,
-            ]
-            .map(one_line)
+            ];
+            own.into_iter().map(one_line).chain(stages).collect::<Vec<String>>()
         };
-        let header =
-            ["Project", "Node group", "Kind", "OS", "Image", "Kubernetes"].map(str::to_owned);
-        let rows: Vec<_> =
-            std::iter::once(header).chain(self.node_groups.iter().map(cells)).collect();
-        let widths: Vec<usize> = (0..6)
+        let header = [
+            "Project",
+            "Node group",
+            "Kind",
+            "OS",
+            "Image",
+            "Kubernetes",
+            "Launch",
+            "Boot",
+            "Network",
+            "Access",
+        ];
+        let rows: Vec<_> = std::iter::once(header.map(str::to_owned).to_vec())
+            .chain(self.node_groups.iter().map(cells))
+            .collect();
+        let widths: Vec<usize> = (0..header.len())
             .map(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0))
             .collect();
-        let line = |row: &[String; 6]| -> String {
+        let line = |row: &[String]| -> String {
             row.iter()
                 .zip(&widths)
                 .skip(usize::from(!has_projects))

@@ -8,21 +8,27 @@ pub mod node;
 mod ordering;
 mod pulumi;
 mod script;
+mod symptoms;
 mod terraform;
 mod unused_ignore;
 mod user_data;
 
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::Serialize;
+use willjoin_aws::Aws;
 use willjoin_boot::Document;
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{Fault, Project, spelling};
+use willjoin_model::resource::Place;
+use willjoin_model::{Fault, Order, Project, Topic, Unknown, spelling};
 
 use crate::findings::draft::{Cause, Draft};
 use crate::report::{Outcome, Severity};
 use crate::rules::node::Node;
+use crate::stages::{Skip, Stage};
+pub use symptoms::rules_for_symptom;
 
 const FAMILIES: &[&[Rule]] = &[
     access::RULES,
@@ -60,14 +66,14 @@ pub struct Rule {
     /// Text that appears in an error or a boot log when this fault is the cause. ` … ` stands for other text.
     pub symptoms: &'static [&'static str],
     #[serde(skip)]
-    stage: Stage,
+    layer: Layer,
     #[serde(skip)]
     check: fn(&Context<'_>) -> Vec<Draft>,
 }
 
-/// How far a node gets before a fault shows. A fault that stops it hides those of later stages.
+/// How far a node gets before a fault shows. A fault that stops it hides those of later layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
+enum Layer {
     /// Before any node starts. These neither hide others nor are hidden.
     Configuration,
     Format,
@@ -75,38 +81,6 @@ enum Stage {
     Syntax,
     Content,
 }
-
-/// The rules whose fault leads to an error message or a boot log like this one, best match first.
-pub fn rules_for_symptom(text: &str) -> Vec<&'static Rule> {
-    // Terraform wraps its messages, and draws a bar before each line.
-    let squeeze = |text: &str| {
-        text.to_lowercase()
-            .split(|c: char| c.is_whitespace() || "│\"\\".contains(c))
-            .collect::<String>()
-    };
-    let text = squeeze(text);
-    let rarity = |symptom: &&str| {
-        1000 / RULES.iter().filter(|rule| rule.symptoms.contains(symptom)).count() + symptom.len()
-    };
-    let is_shown =
-        |symptom: &&&str| symptom.split(ELLIPSIS).all(|part| text.contains(&squeeze(part)));
-    let shown: Vec<&str> =
-        RULES.iter().flat_map(|rule| rule.symptoms).filter(is_shown).copied().collect();
-    // A symptom in several parts rules out the cause that has only one of them.
-    let counts = |symptom: &&&str| {
-        let is_part_of =
-            |other: &&str| other != *symptom && other.split(ELLIPSIS).any(|part| part == **symptom);
-        shown.contains(symptom) && !shown.iter().any(is_part_of)
-    };
-    let score = |rule: &Rule| rule.symptoms.iter().filter(counts).map(rarity).max();
-    let mut matches: Vec<_> =
-        RULES.iter().filter_map(|rule| Some((std::cmp::Reverse(score(rule)?), rule))).collect();
-    matches.sort_by_key(|(score, _)| *score);
-    matches.into_iter().map(|(_, rule)| rule).collect()
-}
-
-/// Stands between the parts of a symptom.
-const ELLIPSIS: &str = " … ";
 
 /// What EKS says of any managed group whose nodes never join.
 const NEVER_JOINS: &str = "NodeCreationFailure";
@@ -131,6 +105,10 @@ pub fn similar_rule(id: &str) -> Option<&'static Rule> {
         .or_else(|| RULES.iter().find(|rule| id.len() > 3 && rule.id.contains(id)))
 }
 
+pub(crate) fn is_about_launch(id: &str) -> bool {
+    launch::RULES.iter().any(|rule| rule.id == id)
+}
+
 pub(crate) fn no_such_rule(id: &str) -> String {
     match similar_rule(id) {
         Some(similar) => format!("there is no rule `{id}`; did you mean `{}`?", similar.id),
@@ -141,12 +119,49 @@ pub(crate) fn no_such_rule(id: &str) -> String {
 /// What rules look at: one project, with each group's user data read.
 pub(crate) struct Context<'a> {
     project: &'a Project,
+    pub aws: &'a Aws,
     pub nodes: Vec<Node<'a>>,
+    /// The rule that is running.
+    rule: Cell<&'static str>,
+    pub skips: RefCell<Vec<Skip>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project) -> Self {
-        Self { project, nodes: project.groups.iter().map(Node::new).collect() }
+    pub fn new(project: &'a Project, aws: &'a Aws) -> Self {
+        let nodes = project.groups.iter().map(Node::new).collect();
+        Self { project, aws, nodes, rule: Cell::default(), skips: RefCell::default() }
+    }
+
+    /// Records that an unknown keeps the running rule from judging a group, or something that is no group's.
+    fn skip(&self, stage: Stage, group: Option<&str>, unknown: Unknown) {
+        let (rule, group) = (self.rule.get(), group.map(str::to_owned));
+        self.skips.borrow_mut().push(Skip { rule, stage, group, unknown });
+    }
+
+    fn skip_each_with_unknown(&self, topic: Topic, what: &str) {
+        for Node { group, .. } in &self.nodes {
+            if let Some(unknown) = group.unknown(topic) {
+                self.skip(Stage::Boot, Some(&group.address), unknown.hiding(what));
+            }
+        }
+    }
+
+    /// Whether it is certain that nothing makes `later` wait for `earlier`. If that is unknown, it is a skip.
+    fn is_unordered(
+        &self,
+        later: &Place,
+        earlier: &Place,
+        stage: Stage,
+        group: Option<&str>,
+    ) -> bool {
+        match self.aws.graph.order(later, earlier) {
+            Order::After => false,
+            Order::Unordered => true,
+            Order::Unknown(unknown) => {
+                self.skip(stage, group, unknown.hiding("the order of creation"));
+                false
+            }
+        }
     }
 
     fn each_node<'c, I: IntoIterator<Item = Draft>>(
@@ -181,35 +196,36 @@ fn during(phase: Phase, drafts: Vec<Draft>) -> Vec<Draft> {
 /// Runs every rule. One cause gives one finding, however many groups share it, and nothing that follows from it does.
 /// What `keeps` turns down is as if it were not there.
 pub(crate) fn run(context: &Context<'_>, keeps: &mut dyn FnMut(&Draft) -> bool) -> Vec<Draft> {
-    let mut by_stage: Vec<&Rule> = RULES.iter().collect();
-    by_stage.sort_by_key(|rule| rule.stage);
-    // Each stopped group, with the first stage that stops it.
-    let mut stopped: HashMap<String, Stage> = HashMap::new();
+    let mut by_layer: Vec<&Rule> = RULES.iter().collect();
+    by_layer.sort_by_key(|rule| rule.layer);
+    // Each stopped group, with the first layer that stops it.
+    let mut stopped: HashMap<String, Layer> = HashMap::new();
     let mut positions: BTreeMap<Cause, usize> = BTreeMap::new();
     let mut drafts: Vec<Draft> = Vec::new();
-    for rule in by_stage {
+    for rule in by_layer {
+        context.rule.set(rule.id);
         for mut draft in (rule.check)(context).into_iter().filter(|draft| draft.span.is_editable())
         {
             draft.rule = rule.id;
-            if matches!(rule.stage, Stage::Format | Stage::Mime) {
+            draft.dialect = context.project.dialect;
+            if matches!(rule.layer, Layer::Format | Layer::Mime) {
                 draft.phase.get_or_insert(Phase::Reading);
             }
             let is_hidden = draft
                 .groups
                 .iter()
                 .filter_map(|group| stopped.get(group))
-                .any(|stage| *stage < rule.stage);
+                .any(|layer| *layer < rule.layer);
             if !keeps(&draft) || is_hidden {
                 continue;
             }
-            if rule.stage > Stage::Configuration
+            if rule.layer > Layer::Configuration
                 && matches!(draft.outcome, Some(Outcome::NeverJoins | Outcome::Rejected))
             {
                 for group in &draft.groups {
-                    stopped.entry(group.clone()).or_insert(rule.stage);
+                    stopped.entry(group.clone()).or_insert(rule.layer);
                 }
             }
-            draft.reword(context.project.vocabulary);
             let at = *positions.entry(draft.cause()).or_insert(drafts.len());
             match drafts.get_mut(at) {
                 Some(first) => first.absorb(draft),

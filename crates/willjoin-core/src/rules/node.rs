@@ -4,7 +4,7 @@ use willjoin_boot::cloud_init::Part;
 use willjoin_boot::kubelet::Kubelet;
 use willjoin_boot::shell::{Script, Step};
 use willjoin_boot::{Boot, Document, Format, node_config};
-use willjoin_model::{GroupKind, NodeGroup, Os, Span, Text};
+use willjoin_model::{GroupKind, Message, NodeGroup, Os, Span, Text};
 
 use crate::findings::draft::Draft;
 use crate::{Outcome, Severity};
@@ -125,12 +125,12 @@ impl<'a> Node<'a> {
     }
 
     /// A finding about `text`, which is a part of the user data.
-    pub fn error(&self, outcome: Outcome, text: &Text, message: impl Into<String>) -> Draft {
+    pub fn error(&self, outcome: Outcome, text: &Text, message: impl Into<Message>) -> Draft {
         let draft = Draft::error(outcome, self.place(text), message);
         draft.related(self.group.user_data_site.clone(), "the user data is handed over here")
     }
 
-    pub fn warning(&self, outcome: Outcome, text: &Text, message: impl Into<String>) -> Draft {
+    pub fn warning(&self, outcome: Outcome, text: &Text, message: impl Into<Message>) -> Draft {
         self.error(outcome, text, message).at_most(Severity::Warning)
     }
 }

@@ -1,6 +1,6 @@
 use willjoin_model::FaultKind;
 
-use super::{Context, Rule, Stage};
+use super::{Context, Layer, Rule};
 use crate::Severity;
 use crate::findings::draft::Draft;
 
@@ -14,7 +14,7 @@ block or command that it stands above or beside, and all text that flows through
 It counts as used if any project of the same run uses it. So a comment in a module that several
 projects share can be reported when only some of them are checked."#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -26,7 +26,13 @@ pub struct BlockInstance {
     pub assumes: Vec<String>,
 }
 
-type Repeats = (Arc<Block>, Vec<Scope>);
+/// The blocks that one nested block makes.
+struct Repeats {
+    body: Arc<Block>,
+    scopes: Vec<Scope>,
+    /// Stands for any more of them.
+    unknown: Option<Value>,
+}
 
 impl Evaluator<'_, '_> {
     pub(super) fn add_block(&mut self, block: BlockInstance) -> Handle {
@@ -64,6 +70,9 @@ impl Evaluator<'_, '_> {
 
     fn unmarked_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
         let configured = self.configured(id, name)?;
+        if let Some(text) = configured.as_text() {
+            return Ok(configured.with_kind(Kind::String(text.or_source(id.0 as u32))));
+        }
         if !configured.is_null() {
             return Ok(configured);
         }
@@ -102,11 +111,10 @@ impl Evaluator<'_, '_> {
                 return this.eval_attribute(attribute, &scope);
             }
             let mut instances = Vec::new();
+            let mut more = None;
             for nested in block.body.blocks.iter().filter(|nested| nested.produces() == name) {
-                let (body, scopes) = match this.repetitions(nested, &scope)? {
-                    Ok(repetitions) => repetitions,
-                    Err(unknown) => return Ok(unknown),
-                };
+                let Repeats { body, scopes, unknown } = this.repetitions(nested, &scope)?;
+                more = more.or(unknown);
                 let site =
                     Arc::new(Site { key: nested.header.clone(), value: nested.header.clone() });
                 check_instances(instances.len() + scopes.len())
@@ -127,14 +135,17 @@ impl Evaluator<'_, '_> {
                     instances.push(this.handle(handle).bound_at(&site));
                 }
             }
-            Ok(if instances.is_empty() { Value::null() } else { Value::tuple(instances) })
+            Ok(match more {
+                Some(unknown) => unknown.with_known_part(Value::tuple(instances)),
+                None if instances.is_empty() => Value::null(),
+                None => Value::tuple(instances),
+            })
         })
     }
 
-    /// The body that a nested block repeats and the scope of each repeat, or else an unknown value.
-    fn repetitions(&mut self, block: &Arc<Block>, scope: &Scope) -> Result<Result<Repeats, Value>> {
+    fn repetitions(&mut self, block: &Arc<Block>, scope: &Scope) -> Result<Repeats> {
         if block.kind != "dynamic" {
-            return Ok(Ok((block.clone(), vec![scope.clone()])));
+            return Ok(Repeats { body: block.clone(), scopes: vec![scope.clone()], unknown: None });
         }
         let content = block.body.blocks.iter().find(|inner| inner.kind == "content");
         let Some((content, for_each)) = content.zip(block.body.attribute("for_each")) else {
@@ -147,27 +158,24 @@ impl Evaluator<'_, '_> {
             _ => block.produces(),
         };
         let collection = self.eval(&for_each.value, scope)?;
-        match collection.pairs() {
-            Some(pairs) => Ok(Ok((
-                content.clone(),
-                pairs
-                    .into_iter()
-                    .map(|(key, value)| scope.bind(name, iterator(key, value)))
-                    .collect(),
-            ))),
-            None if collection.is_known() => {
-                Err(collection.mismatch("a collection").at(&for_each.value.span))
-            }
-            None => {
-                // What the content refers to still tells which resources the blocks name.
-                let each = Value::derived(Type::Any, "dynamic", [&collection]);
-                let scope = scope.bind(name, iterator(each.clone(), each));
-                let mut operands = vec![collection];
-                for expr in content.body.expressions() {
-                    operands.extend(self.attempt(expr, &scope)?);
-                }
-                Ok(Err(Value::derived(Type::Any, "dynamic", &operands)))
-            }
+        let bind = |(key, value)| scope.bind(name, iterator(key, value));
+        let mut repeats = Repeats { body: content.clone(), scopes: Vec::new(), unknown: None };
+        if let Some(pairs) = collection.pairs() {
+            repeats.scopes = pairs.into_iter().map(bind).collect();
+            return Ok(repeats);
         }
+        if collection.is_known() {
+            return Err(collection.mismatch("a collection").at(&for_each.value.span));
+        }
+        repeats.scopes = collection.known_pairs().into_iter().map(bind).collect();
+        // What the content refers to still tells which resources the blocks name.
+        let each = Value::derived(Type::Any, "dynamic", [&collection]);
+        let scope = bind((each.clone(), each));
+        let mut operands = vec![collection];
+        for expr in content.body.expressions() {
+            operands.extend(self.attempt(expr, &scope)?);
+        }
+        repeats.unknown = Some(Value::derived(Type::Any, "dynamic", &operands));
+        Ok(repeats)
     }
 }

@@ -174,8 +174,11 @@ impl Evaluator<'_, '_> {
         let ty = Type::unify(&[&then.ty(), &otherwise.ty()]).filter(Type::is_primitive);
         self.doubts += 1;
         match (&then.kind, &otherwise.kind) {
-            (Kind::String(_), Kind::String(_)) => Text::hole(hole).into(),
-            _ => Kind::Unknown(ty.unwrap_or(Type::Any), Arc::new(hole)).into(),
+            (Kind::String(one), Kind::String(other)) => {
+                Text::hole(Hole { choices: Hole::choices_of([one, other]), ..hole }).into()
+            }
+            _ => Value::from(Kind::Unknown(ty.unwrap_or(Type::Any), Arc::new(hole)))
+                .with_known_part(Value::known_part_of_either(then, otherwise)),
         }
     }
 
@@ -189,21 +192,32 @@ impl Evaluator<'_, '_> {
             };
         };
         self.spend(pairs.len())?;
-        let round = |(key, value)| {
-            let with_key = over.key.as_ref().map(|name| scope.bind(name, key));
-            with_key.as_ref().unwrap_or(scope).bind(&over.value, value)
-        };
-        Ok(Ok(pairs.into_iter().map(round).collect()))
+        Ok(Ok(bind_each(pairs, over, scope)))
     }
 
     fn for_expression(&mut self, parts: &For, scope: &Scope) -> Result<Value> {
-        let rounds = match self.rounds(&parts.over, scope)? {
-            Ok(rounds) => rounds,
-            Err(collection) => return Ok(self.skipped(Type::Any, "for", &collection)),
+        let collection = match self.rounds(&parts.over, scope)? {
+            Ok(rounds) => return self.gather(parts, &rounds),
+            Err(collection) => collection,
         };
+        let unknown = self.skipped(Type::Any, "for", &collection);
+        let known = collection.known_pairs();
+        // Unknown elements could add to a group, so nothing of that is certain.
+        if known.is_empty() || parts.groups {
+            return Ok(unknown);
+        }
+        match self.gather(parts, &bind_each(known, &parts.over, scope)) {
+            Ok(part) => Ok(unknown.with_known_part(part)),
+            Err(error) if error.is_refusal() => Err(error),
+            Err(_) => Ok(unknown),
+        }
+    }
+
+    /// The result of a `for` over these rounds.
+    fn gather(&mut self, parts: &For, rounds: &[Scope]) -> Result<Value> {
         let (mut items, mut groups) = (Vec::new(), BTreeMap::<String, Vec<Value>>::new());
         let (mut weight, mut secret) = (0, false);
-        for scope in &rounds {
+        for scope in rounds {
             if let Some(condition) = &parts.condition {
                 let decider = self.eval(condition, scope)?;
                 secret |= decider.is_sensitive();
@@ -248,4 +262,12 @@ impl Evaluator<'_, '_> {
         };
         Ok(result.sensitive_if(secret))
     }
+}
+
+fn bind_each(pairs: Vec<(Value, Value)>, over: &Loop, scope: &Scope) -> Vec<Scope> {
+    let round = |(key, value)| {
+        let with_key = over.key.as_ref().map(|name| scope.bind(name, key));
+        with_key.as_ref().unwrap_or(scope).bind(&over.value, value)
+    };
+    pairs.into_iter().map(round).collect()
 }

@@ -38,6 +38,7 @@ impl Evaluator<'_, '_> {
             }
             Kind::Handle(Handle::Block(id), _) => self.block_attribute(*id, name),
             Kind::Handle(Handle::Module(id), _) => self.output(*id, name),
+            Kind::Unknown(..) if let Some(entry) = value.known_entry(name) => Ok(entry.clone()),
             Kind::Unknown(ty, hole) => {
                 let ty = match ty {
                     Type::Object(attributes) => {
@@ -69,13 +70,16 @@ impl Evaluator<'_, '_> {
             format!("{}{step}", hole.name)
         };
         let filled = filled_if_computed && hole.kind == HoleKind::Computed;
-        Kind::Unknown(ty, Arc::new(Hole { name, filled, ..hole.clone() })).into()
+        Kind::Unknown(ty, Arc::new(Hole { name, filled, ..hole.part() })).into()
     }
 
     /// `collection[key]`
     fn index(&mut self, collection: &Value, key: &Value) -> Result<Value> {
         let text = key.to_text()?;
         if let Kind::Unknown(ty, hole) = &collection.kind {
+            if let Some(entry) = text.known().and_then(|key| collection.known_entry(key)) {
+                return Ok(entry.clone());
+            }
             if let Some(&instance) = self.symbolic.get(&hole.name) {
                 self.doubts += 1;
                 return Ok(self.handle(instance));

@@ -70,7 +70,7 @@ impl Signature {
                 Gives::String | Gives::Pieces => Text::hole(Value::hole_of(name, values)).into(),
                 Gives::Bool => Value::derived(Type::Bool, name, values),
                 Gives::Number => Value::derived(Type::Number, name, values),
-                Gives::Any | Gives::Elements => Value::derived(Type::Any, name, values),
+                Gives::Any | Gives::Elements => partly_known(name, values),
             },
         };
         let tracks_secrets = matches!(self.gives, Gives::Pieces | Gives::Elements);
@@ -80,6 +80,20 @@ impl Signature {
             values.iter().any(Value::has_secrets)
         };
         Ok(Applied { value: result.sensitive_if(secret), stopped })
+    }
+}
+
+/// The result of a function on collections, of which one is unknown.
+fn partly_known(name: &str, values: &[Value]) -> Value {
+    let unknown = Value::derived(Type::Any, name, values);
+    match (name, values) {
+        ("merge", _) => unknown.with_known_part(Value::known_part_of_merge(values)),
+        ("concat", _) => unknown.with_known_part(Value::known_part_of_concat(values)),
+        ("lookup", [map, key, ..]) => {
+            let entry = key.as_str().and_then(|key| map.known_entry(key));
+            entry.cloned().unwrap_or(unknown)
+        }
+        _ => unknown,
     }
 }
 

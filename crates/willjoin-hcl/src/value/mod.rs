@@ -5,6 +5,7 @@ mod convert;
 mod measured;
 pub mod misfit;
 mod number;
+mod partial;
 mod types;
 
 use std::collections::BTreeMap;
@@ -29,6 +30,8 @@ pub struct Value {
     pub site: Option<Arc<Site>>,
     /// The whole value is secret. A string can also be secret piece by piece.
     sensitive: bool,
+    /// For an unknown collection: an object of the entries, or a tuple of the items, that it is certain to hold.
+    known_part: Option<Arc<Value>>,
 }
 
 /// Collections carry their element type, which an empty one could not show otherwise.
@@ -113,7 +116,8 @@ impl Value {
 
     /// The same binding and secrecy, with other content.
     pub fn with_kind(&self, kind: Kind) -> Self {
-        Self { kind, site: self.site.clone(), sensitive: self.sensitive }
+        let known_part = self.known_part.clone().filter(|_| matches!(kind, Kind::Unknown(..)));
+        Self { kind, site: self.site.clone(), sensitive: self.sensitive, known_part }
     }
 
     pub fn into_items_or_self(self) -> Vec<Self> {
@@ -160,7 +164,8 @@ impl Value {
                 has_secrets: text.is_sensitive(),
             },
             Kind::Handle(..) | Kind::Unknown(..) => {
-                Measure { has_holes: true, ..Measure::default() }
+                let known = self.known_part.as_deref().map(Self::measure).unwrap_or_default();
+                Measure { has_holes: true, has_secrets: false, ..known }
             }
             Kind::Null(_) | Kind::Bool(_) | Kind::Number(_) => Measure::default(),
         };
@@ -211,7 +216,7 @@ impl Value {
             Kind::String(text) => Kind::String(text.with_sensitivity(sensitive)),
             _ => self.map_children(|child| child.with_sensitivity(sensitive)),
         };
-        Self { kind, site: self.site.clone(), sensitive }
+        Self { kind, site: self.site.clone(), sensitive, known_part: None }
     }
 
     /// The same kind of collection, with each element replaced.
@@ -332,7 +337,7 @@ impl Value {
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Self {
-        Self { kind, site: None, sensitive: false }
+        Self { kind, site: None, sensitive: false, known_part: None }
     }
 }
 

@@ -50,7 +50,7 @@ const NAMES: &[(ResourceType, &[&str])] = &[
     (ResourceType::ConfigMapPatch, &["kubernetes_config_map_v1_data"]),
     (ResourceType::ExclusiveAttachments, &["aws_iam_role_policy_attachments_exclusive"]),
     (ResourceType::FargateProfile, &["aws_eks_fargate_profile"]),
-    (ResourceType::HelmRelease, &["helm_release"]),
+    (ResourceType::HelmRelease, &["helm_release", "cilium"]),
     (ResourceType::ImageCopy, &["aws_ami_copy"]),
     (ResourceType::ImageLookup, &["data.aws_ami", "data.aws_ami_ids"]),
     (ResourceType::InlinePolicy, &["aws_iam_role_policy"]),
@@ -84,13 +84,13 @@ impl ResourceType {
         NAMES.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
     }
 
-    pub fn terraform_name(self) -> &'static str {
-        NAMES.iter().find(|(kind, _)| *kind == self).map_or("module", |(_, names)| names[0])
+    pub fn terraform_names(self) -> &'static [&'static str] {
+        NAMES.iter().find(|(kind, _)| *kind == self).map_or(&["module"], |(_, names)| names)
     }
 
     /// Such as `aws.eks.AccessEntry`, for a resource of the AWS provider.
     pub fn pulumi_class(self) -> String {
-        let name = self.terraform_name().trim_start_matches("aws_");
+        let name = self.terraform_names()[0].trim_start_matches("aws_");
         let (service, class) = match name.split_once('_') {
             Some((service, class)) if SERVICES.contains(&service) => (service, class),
             _ => ("ec2", name),

@@ -26,7 +26,7 @@ impl TextBuilder {
     }
 
     pub fn push_str(&mut self, text: &str) {
-        self.push_run(text, Fill::Known, None, false);
+        self.push_run(text, Fill::Known, None, false, None);
     }
 
     pub fn push(&mut self, text: &Text) {
@@ -45,7 +45,7 @@ impl TextBuilder {
             let shape = &piece.shape[range.start.saturating_sub(piece.start)..end];
             let whole = shape.len() == piece.shape.len();
             let fill = if whole { piece.fill.clone() } else { Fill::Known };
-            self.push_run(shape, fill, origin_within(piece, &range), piece.sensitive);
+            self.push_run(shape, fill, origin_within(piece, &range), piece.sensitive, piece.source);
         }
     }
 
@@ -55,6 +55,7 @@ impl TextBuilder {
         fill: Fill,
         origin: Option<Span>,
         sensitive: bool,
+        source: Option<u32>,
     ) {
         if shape.is_empty() {
             return;
@@ -69,7 +70,7 @@ impl TextBuilder {
                 self.layers = self.layers.max(inner.layers() + 1);
             }
         }
-        let run = Run { end: self.shape.len() + shape.len(), fill, origin, sensitive };
+        let run = Run { end: self.shape.len() + shape.len(), fill, origin, sensitive, source };
         if !self.extend_last_run(&run) {
             self.runs.push(run);
         }
@@ -81,6 +82,7 @@ impl TextBuilder {
         let Some(last) = self.runs.last_mut() else { return false };
         if !matches!((&last.fill, &run.fill), (Fill::Known, Fill::Known))
             || last.sensitive != run.sensitive
+            || last.source != run.source
         {
             return false;
         }

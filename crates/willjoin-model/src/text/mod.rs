@@ -31,6 +31,7 @@ struct Run {
     fill: Fill,
     origin: Option<Span>,
     sensitive: bool,
+    source: Option<u32>,
 }
 
 /// A stretch of a [`Text`] with one origin.
@@ -42,6 +43,8 @@ pub struct Piece<'a> {
     /// Maps byte for byte if it is as long as `shape`. `None` for text that no file holds.
     pub origin: Option<&'a Span>,
     pub sensitive: bool,
+    /// The resource that it was first read from, by a number of the front end's.
+    pub source: Option<u32>,
 }
 
 impl Piece<'_> {
@@ -89,7 +92,7 @@ impl Text {
 
     pub(crate) fn single(shape: &str, fill: Fill, origin: Option<Span>, sensitive: bool) -> Self {
         let mut builder = TextBuilder::default();
-        builder.push_run(shape, fill, origin, sensitive);
+        builder.push_run(shape, fill, origin, sensitive, None);
         builder.finish()
     }
 
@@ -147,7 +150,14 @@ impl Text {
         let run = &self.0.runs[index];
         let start = index.checked_sub(1).map_or(0, |before| self.0.runs[before].end);
         let (shape, origin) = (&self.0.shape[start..run.end], run.origin.as_ref());
-        Piece { start, shape, fill: &run.fill, origin, sensitive: run.sensitive }
+        Piece {
+            start,
+            shape,
+            fill: &run.fill,
+            origin,
+            sensitive: run.sensitive,
+            source: run.source,
+        }
     }
 
     fn pieces_in(&self, range: Range<usize>) -> impl Iterator<Item = Piece<'_>> {
@@ -314,7 +324,7 @@ impl Text {
                     changed => (changed, Fill::Known),
                 },
             };
-            builder.push_run(&shape, fill, piece.origin.cloned(), piece.sensitive);
+            builder.push_run(&shape, fill, piece.origin.cloned(), piece.sensitive, piece.source);
         }
         builder.finish()
     }
@@ -327,6 +337,15 @@ impl Text {
         let mut builder = TextBuilder::clone(&self.0);
         for run in &mut builder.runs {
             run.origin.get_or_insert_with(|| origin.clone());
+        }
+        builder.finish()
+    }
+
+    /// Gives `source` to the pieces that have none.
+    pub fn or_source(&self, source: u32) -> Text {
+        let mut builder = TextBuilder::clone(&self.0);
+        for run in &mut builder.runs {
+            run.source.get_or_insert(source);
         }
         builder.finish()
     }

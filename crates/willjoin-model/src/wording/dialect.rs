@@ -24,7 +24,7 @@ impl Dialect {
             (Part::Assignment(name, value), Self::Terraform) => format!("`{name} = {value}`"),
             (Part::Assignment(name, value), _) => format!("`{}: {value}`", self.attribute(name)),
             (Part::Type(kind), Self::Pulumi) => format!("`{}`", kind.pulumi_class()),
-            (Part::Type(kind), _) => format!("`{}`", kind.terraform_name()),
+            (Part::Type(kind), _) => format!("`{}`", kind.terraform_names()[0]),
             (Part::Either { pulumi, .. }, Self::Pulumi) => (*pulumi).to_owned(),
             (Part::Either { terraform, .. }, _) => (*terraform).to_owned(),
         }

@@ -42,6 +42,12 @@ impl From<&str> for Part {
     }
 }
 
+impl From<&String> for Part {
+    fn from(words: &String) -> Self {
+        Self::Words(words.clone())
+    }
+}
+
 impl From<String> for Part {
     fn from(words: String) -> Self {
         Self::Words(words)

@@ -9,10 +9,12 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use willjoin_model::{Mention, Position, Project, Remark, SourceFile, Span, Text, Version, path};
 
-use crate::eks::{Release, V3};
-use crate::stack::{Extent, Resource, ResourceId, Stack};
+use crate::components::eks::{Release, V3};
+use crate::stack::{Resource, Stack};
 use crate::{kinds, survey};
 use values::Decoder;
+use willjoin_model::resource::ReadViews;
+use willjoin_model::resource::{Extent, ResourceId};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -95,11 +97,12 @@ pub fn is_resource_data(text: &str) -> bool {
 }
 
 /// `project_folder` is where the source positions in it start from.
-pub fn read_resource_data(
+pub fn read_resource_data<Views>(
     path: &str,
     text: String,
     project_folder: &str,
-) -> Result<Project, Remark> {
+    read_views: ReadViews<Views>,
+) -> Result<(Project, Views), Remark> {
     let file = SourceFile::unquotable(path, text);
     let json = file.text.trim_start_matches('\u{feff}');
     // serde's own message can quote a value.
@@ -181,7 +184,7 @@ pub fn read_resource_data(
         resource.after = decoder.resources(state.dependencies.iter().flatten());
         stack.add(Resource { parent, is_custom, is_external: state.external, ..resource });
     }
-    Ok(survey::survey(stack, release.as_ref(), project))
+    Ok(survey::survey(stack, release.as_ref(), project, read_views))
 }
 
 /// Each resource that stays, with what a preview knows of it from before. Parents come before their children.

@@ -7,8 +7,8 @@ use serde_json::{Map, Value as Json};
 use willjoin_model::{Hole, HoleKind, Span, Text, limits};
 
 use super::{State, type_and_name};
-use crate::stack::ResourceId;
-use crate::value::{Kind, Value, Wrapper};
+use willjoin_model::resource::ResourceId;
+use willjoin_model::resource::{Kind, Value, Wrapper};
 
 /// The key that marks an object as something other than a map, and its values.
 const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";

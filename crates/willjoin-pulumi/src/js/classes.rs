@@ -7,7 +7,7 @@ use willjoin_model::{Span, Text, limits};
 use super::Machine;
 use super::heap::{Is, Js, ObjectId, ScopeId, Shape};
 use super::properties::part_of;
-use crate::stack::ResourceId;
+use willjoin_model::resource::ResourceId;
 
 impl<'a> Machine<'a> {
     pub(super) fn class(&mut self, class: &'a Class<'a>, outer: ScopeId) -> Js {

@@ -166,12 +166,17 @@ impl Machine<'_> {
         }
         let site = b.site.clone().or(a.site.clone());
         let is_filled = [&a, &b].iter().all(|side| side.truth() == Some(true));
+        let choices = match [&a, &b].map(as_text) {
+            [Some(one), Some(other)] => Hole::choices_of([&one, &other]),
+            _ => Vec::new(),
+        };
         let sources = self.derived("either", &[a, b]).cause().sources.clone();
         Js {
             site,
             is: Is::Unknown(Arc::new(Hole {
                 filled: is_filled,
                 sources,
+                choices,
                 ..Hole::clone(&unsure(cause))
             })),
         }
@@ -193,11 +198,19 @@ impl Machine<'_> {
     }
 }
 
+fn as_text(value: &Js) -> Option<Text> {
+    match &value.is {
+        Is::String(text) => Some(text.clone()),
+        Is::Unknown(hole) => Some(Text::hole(hole.clone())),
+        _ => None,
+    }
+}
+
 pub fn assumption(cause: &Hole) -> String {
     format!("this code runs, which depends on `{}`", cause.name)
 }
 
 /// What stands for a choice that `cause` decides.
 pub fn unsure(cause: &Hole) -> Arc<Hole> {
-    Arc::new(Hole { kind: HoleKind::Derived, filled: false, swallows_text: true, ..cause.clone() })
+    Arc::new(Hole { kind: HoleKind::Derived, swallows_text: true, ..cause.part() })
 }

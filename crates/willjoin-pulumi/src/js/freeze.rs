@@ -4,7 +4,7 @@ use willjoin_model::{Text, limits};
 
 use super::Machine;
 use super::heap::{Is, Js, ObjectId, Shape, sources_of};
-use crate::value::{Kind, Value, Wrapper};
+use willjoin_model::resource::{Kind, Value, Wrapper};
 
 impl Machine<'_> {
     pub(super) fn freeze(&mut self, value: &Js) -> Value {

@@ -10,7 +10,7 @@ use willjoin_model::{Hole, Span, Text};
 
 use super::Machine;
 use super::doubt::Cell;
-use crate::stack::ResourceId;
+use willjoin_model::resource::ResourceId;
 
 #[derive(Clone, Default)]
 pub struct Js {

@@ -26,9 +26,10 @@ use oxc_allocator::Allocator;
 use willjoin_model::{Fault, Flow, Hole, Project, Remark, SourceFile, Span, Text, limits};
 
 use crate::program::Surroundings;
-use crate::stack::{ResourceId, Stack};
+use crate::stack::Stack;
 use doubt::Doubt;
 use heap::{Js, Object, Scope, ScopeId};
+use willjoin_model::resource::ResourceId;
 
 /// A step of the budget is less work than one expression, which also takes memory.
 const STEPS_PER_NODE: usize = 8;

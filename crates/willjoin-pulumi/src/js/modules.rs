@@ -11,7 +11,6 @@ use willjoin_model::{Hole, Remark, SourceFile, Span, Text, path};
 use super::heap::{Js, Scope, ScopeId};
 use super::{Machine, syntax};
 use crate::program::Import;
-use crate::value::Value;
 
 impl<'a> Machine<'a> {
     pub(super) fn run(&mut self, main: &str) {
@@ -40,7 +39,7 @@ impl<'a> Machine<'a> {
         let is_json = path.ends_with(".json");
         // Until the file has ended, an import that leads back to it may miss anything.
         let exports = match is_json {
-            true => self.thaw(&Value::parse(&Text::of_file(&file))),
+            true => self.thaw(&crate::parse::parse(&Text::of_file(&file))),
             false => self.plain(Vec::new(), Js::unfollowed("an import cycle").hole()),
         };
         let module = self.plain(vec![(Text::new("exports"), exports.clone())], None);

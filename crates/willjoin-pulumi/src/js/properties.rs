@@ -20,7 +20,7 @@ pub fn part_of(whole: &Hole, key: &str) -> Hole {
     };
     let filled = whole.kind == HoleKind::Computed
         && ["id", "arn", "name", "endpoint", "urn", "value", "imageId"].contains(&key);
-    Hole { name, filled, ..whole.clone() }
+    Hole { name, filled, ..whole.part() }
 }
 
 impl Machine<'_> {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use willjoin_model::{Advice, Hole, Interface, Remark, Text, path};
 
 use super::{Settings, Surroundings, string_at};
-use crate::value::{Kind, Value};
+use willjoin_model::resource::{Kind, Value};
 
 #[derive(Default)]
 pub struct Config {

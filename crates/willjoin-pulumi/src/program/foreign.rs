@@ -152,7 +152,11 @@ pub fn survey(around: &Surroundings<'_>, runtime: &str, site: Option<Span>) -> P
         "{checked}this {shown} program was not checked; the policy pack, or `willjoin check` on \
          the output of `pulumi preview --json`, covers it"
     );
-    let mut project = Project { unchecked: vec![Remark::new(reason, site)], ..Project::default() };
+    let mut project = Project {
+        unchecked: vec![Remark::new(reason, site)],
+        dialect: willjoin_model::Dialect::Pulumi,
+        ..Project::default()
+    };
     let Some(language) = language else { return project };
     let (files, release) = (sources(around, language), pins::of_foreign_project(around, runtime));
     let works_around = |file: &Arc<SourceFile>| {

@@ -15,10 +15,11 @@ use willjoin_model::{Files, Interface, ModuleUse, Project, Remark, Span, Text, U
 pub use imports::Import;
 pub use surroundings::{Surroundings, Unread};
 
-use crate::eks::Release;
-use crate::value::Value;
+use crate::components::eks::Release;
+use crate::stack::Stack;
 use crate::{js, survey};
 use config::Config;
+use willjoin_model::resource::{ReadViews, Value};
 
 pub const PROJECT_FILES: [&str; 2] = ["Pulumi.yaml", "Pulumi.yml"];
 
@@ -33,8 +34,9 @@ pub struct Settings {
 }
 
 #[derive(Default)]
-pub struct Reading {
+pub struct Reading<Views> {
     pub project: Project,
+    pub views: Views,
     /// What the project rests on that `withholds_defaults` would take away.
     pub assumes: Option<String>,
     /// What an incomplete set of files lacked.
@@ -42,7 +44,12 @@ pub struct Reading {
 }
 
 /// `project_file` is the path of the Pulumi.yaml.
-pub fn read_program(files: &dyn Files, project_file: &str, settings: &Settings) -> Reading {
+pub fn read_program<Views: Default>(
+    files: &dyn Files,
+    project_file: &str,
+    settings: &Settings,
+    read_views: ReadViews<Views>,
+) -> Reading<Views> {
     let folder = path::parent(project_file);
     let mut around = Surroundings {
         files,
@@ -59,10 +66,17 @@ pub fn read_program(files: &dyn Files, project_file: &str, settings: &Settings) 
         aliases: Vec::new(),
         missing: RefCell::default(),
     };
-    let project = survey_folder(&mut around, project_file, settings)
+    let mut views = Views::default();
+    let mut survey_stack = |stack, release: &Release, project| {
+        let (project, read) = survey::survey(stack, Some(release), project, read_views);
+        views = read;
+        project
+    };
+    let project = survey_folder(&mut around, project_file, settings, &mut survey_stack)
         .unwrap_or_else(|error| Project { errors: vec![error], ..Project::default() });
     let mut reading = Reading {
         project: Project { path: folder, ..project },
+        views,
         assumes: around.config.assumption(),
         missing: around.missing.take(),
     };
@@ -71,10 +85,13 @@ pub fn read_program(files: &dyn Files, project_file: &str, settings: &Settings) 
     reading
 }
 
+type SurveyStack<'a> = &'a mut dyn FnMut(Stack, &Release, Project) -> Project;
+
 fn survey_folder(
     around: &mut Surroundings<'_>,
     project_file: &str,
     settings: &Settings,
+    survey_stack: SurveyStack<'_>,
 ) -> Result<Project, Remark> {
     let manifest = around.data(project_file)?;
     let runtime = manifest.get("runtime.name").or(manifest.get("runtime"));
@@ -98,10 +115,10 @@ fn survey_folder(
         );
         return Ok(Project { unchecked: vec![Remark::new(reason, site)], ..Project::default() });
     };
-    Ok(survey_program(around, &main))
+    Ok(survey_program(around, &main, survey_stack))
 }
 
-fn survey_program(around: &Surroundings<'_>, main: &str) -> Project {
+fn survey_program(around: &Surroundings<'_>, main: &str, survey_stack: SurveyStack<'_>) -> Project {
     let js::Outcome { stack, mut project, absent_files } = js::evaluate(main, around);
     if !project.errors.is_empty() {
         return project;
@@ -118,7 +135,7 @@ fn survey_program(around: &Surroundings<'_>, main: &str) -> Project {
             false,
         ));
     }
-    let mut project = survey::survey(stack, Some(release), project);
+    let mut project = survey_stack(stack, release, project);
     // A file that is for something else may well be one that the README tells the user to make.
     for (hole, mut fault) in absent_files {
         let lacks = |text: &Text| {

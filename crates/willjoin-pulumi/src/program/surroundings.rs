@@ -9,8 +9,8 @@ use willjoin_model::{
 };
 
 use super::config::Config;
-use crate::eks::Release;
-use crate::value::Value;
+use crate::components::eks::Release;
+use willjoin_model::resource::Value;
 
 pub const NOT_GIVEN: &str = "is not among the files that were given";
 const NOT_UTF8: &str = "is not UTF-8: save it again as UTF-8";
@@ -93,7 +93,7 @@ impl Surroundings<'_> {
 
     /// A file of YAML or JSON.
     pub fn data(&self, path: &str) -> Result<Value, Remark> {
-        Value::try_parse(&Text::of_file(&self.source(path)?)).map_err(|error| {
+        crate::parse::try_parse(&Text::of_file(&self.source(path)?)).map_err(|error| {
             Remark::new(format!("{path} cannot be parsed: {}", error.message), error.line.span())
         })
     }

@@ -11,7 +11,6 @@ pub fn build(stack: &Stack, graph: &mut Graph) -> Vec<NodeId> {
         resource.binding.clone().unwrap_or_else(|| format!("«{}»", resource.name))
     };
     let nodes: Vec<NodeId> = stack.ids().map(|id| graph.add(name(id))).collect();
-    let anything = graph.add(String::new());
     // What a component is made to wait for counts for all inside it, but its children do not wait for one another.
     let inherited: Vec<NodeId> = stack.ids().map(|_| graph.add(String::new())).collect();
     let mut connect = |from, to, span, certain| {
@@ -19,7 +18,6 @@ pub fn build(stack: &Stack, graph: &mut Graph) -> Vec<NodeId> {
     };
     for id in stack.ids() {
         let (resource, node, waits) = (&stack[id], nodes[id.0], inherited[id.0]);
-        connect(anything, node, None, false);
         connect(node, waits, None, true);
         if let Some(parent) = resource.parent {
             connect(waits, inherited[parent.0], None, false);
@@ -37,8 +35,10 @@ pub fn build(stack: &Stack, graph: &mut Graph) -> Vec<NodeId> {
         for source in resource.after.iter().chain(&resource.inputs.from) {
             connect(waits, nodes[source.0], None, *source < id);
         }
-        if explicit.is_opaque() {
-            connect(waits, anything, None, false);
+    }
+    for id in stack.ids() {
+        if let Some(unknown) = stack[id].options.entry("dependsOn").why_opaque() {
+            graph.add_unseen_edges(inherited[id.0], unknown);
         }
     }
     nodes

@@ -3,8 +3,9 @@
 use willjoin_model::{Edit, Explanation, Fault, FaultKind, HoleKind, Label, Remedy, Span};
 
 use crate::kinds;
-use crate::stack::{Resource, ResourceId, Stack};
-use crate::value::{Kind, Value, Wrapper};
+use crate::stack::{Resource, Stack};
+use willjoin_model::resource::ResourceId;
+use willjoin_model::resource::{Kind, Value, Wrapper};
 
 /// Components that make their children inside an `apply`.
 const MAKE_CHILDREN_LATE: [&str; 5] = [

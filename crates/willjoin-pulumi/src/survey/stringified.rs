@@ -4,7 +4,7 @@ use willjoin_model::{Fault, FaultKind, Hole, Span, Text, TextBuilder};
 
 use crate::kinds;
 use crate::stack::Resource;
-use crate::value::{Kind, Value};
+use willjoin_model::resource::{Kind, Value};
 
 /// How the SDK's text starts, by the method that was called.
 pub const BY_TO_STRING: &str = "Calling [toString] on an [Output<T>] is not supported.";

@@ -8,16 +8,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
-use willjoin_model::{Hole, Span};
+use willjoin_model::{Hole, ResourceType, Span};
 
 use super::Plan;
+use super::dependencies::{omitted, references_in};
 use super::format::{ConfigModule, ConfigResource, Expression, PlanJson, ResourceChange};
-use crate::eks::matters;
 use willjoin_hcl::config::Module;
 use willjoin_hcl::syntax::{Attribute, Block, Body, Expr, ExprKind, Site, Step};
 use willjoin_hcl::value::Value;
-
-const UNKNOWN: &str = "it is not known until apply; check the source, or pass both with --plan";
 
 fn attribute(name: &str, kind: ExprKind, span: &Span) -> Arc<Attribute> {
     let site = match &kind {
@@ -54,22 +52,33 @@ impl Instance<'_> {
 /// An instance with its position among all.
 type Numbered<'p> = (usize, &'p Instance<'p>);
 
+const ANY_KEY: &str = "*";
+
+fn only<T>(items: Vec<T>) -> Option<T> {
+    <[T; 1]>::try_from(items).ok().map(|[item]| item)
+}
+
 struct Index<'p> {
-    /// By the module's address, by a local name or a kind, and by an instance's key or `None` for all.
-    instances: HashMap<(&'p str, &'p str, Option<&'p str>), Vec<Numbered<'p>>>,
+    /// By the module's address, a local name or a kind, and an instance's key or `ANY_KEY`.
+    instances: HashMap<String, Vec<Numbered<'p>>>,
     /// By the calls that lead to it, and its local name.
     configured: HashMap<String, &'p ConfigResource<'p>>,
+    only_cluster: Option<Numbered<'p>>,
 }
 
 impl<'p> Index<'p> {
     fn new(all: &'p [Instance<'p>], root: &'p ConfigModule<'p>) -> Self {
-        let mut index = Self { instances: HashMap::new(), configured: HashMap::new() };
+        let clusters =
+            all.iter().enumerate().filter(|(_, it)| it.local_name.starts_with("aws_eks_cluster."));
+        let only_cluster = only(clusters.collect());
+        let mut index =
+            Self { instances: HashMap::new(), configured: HashMap::new(), only_cluster };
         for (number, instance) in all.iter().enumerate() {
             for name in [&instance.local_name, &instance.change.kind] {
-                for key in [None, Some(instance.key())] {
+                for key in [ANY_KEY, instance.key()] {
                     index
                         .instances
-                        .entry((&instance.change.module_address, name, key))
+                        .entry([&instance.change.module_address, name.as_str(), key].join(" "))
                         .or_default()
                         .push((number, instance));
                 }
@@ -93,25 +102,61 @@ impl<'p> Index<'p> {
         index
     }
 
-    /// Up to two of the other instances in the same module that have one of these names, which tells one from many.
-    fn siblings(
+    /// The other instance in the same module that a name stands for: the only one, or that with the same key.
+    fn sibling(&self, of: &'p Instance<'p>, name: &str) -> Option<Numbered<'p>> {
+        let (name, own_key) = name.split_at(name.find('[').unwrap_or(name.len()));
+        let keys = if own_key.is_empty() { [ANY_KEY, of.key()] } else { [own_key; 2] };
+        keys.into_iter().find_map(|key| {
+            let named = self.instances.get(&[&of.change.module_address, name, key].join(" "))?;
+            only(
+                named
+                    .iter()
+                    .filter(|(_, other)| other.address != of.address)
+                    .take(2)
+                    .copied()
+                    .collect(),
+            )
+        })
+    }
+
+    /// The resources that an attribute refers to. A reference through a local leads nowhere, since a plan omits locals.
+    fn referred(
         &self,
         of: &'p Instance<'p>,
-        names: &[&'p str],
-        key: Option<&'p str>,
+        name: &str,
+        expression: Option<&RawValue>,
     ) -> Vec<Numbered<'p>> {
-        let named = names
-            .iter()
-            .filter_map(|name| self.instances.get(&(&*of.change.module_address, *name, key)));
-        named.flatten().filter(|(_, other)| other.address != of.address).take(2).copied().collect()
+        let references = expression.map(references_in).unwrap_or_default();
+        // Of `a.b["key"]` and `a.b`, the longer says more.
+        let is_keyed = |name: &str| {
+            references
+                .iter()
+                .any(|it| it.strip_prefix(name).is_some_and(|rest| rest.starts_with('[')))
+        };
+        let exact = references.iter().filter(|it| !is_keyed(it));
+        let mut found: Vec<_> = exact.filter_map(|it| self.sibling(of, it)).collect();
+        found.sort_by_key(|(number, _)| *number);
+        found.dedup_by_key(|(number, _)| *number);
+        let is_hidden =
+            expression.is_none() || references.iter().any(|it| it.starts_with("local."));
+        if found.is_empty()
+            && is_hidden
+            && matches!(name, "launch_template" | "mixed_instances_policy")
+        {
+            found.extend(self.sibling(of, "aws_launch_template"));
+        }
+        found
     }
 }
 
-pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
+/// `unknown` is the reason to give for what the plan does not know.
+pub fn module(plan: &mut Plan, json: &PlanJson<'_>, unknown: &str) -> Module {
     let instances = json.resource_changes.iter().filter_map(|change| {
         let ResourceChange { mode, kind, name, address, .. } = change;
         let local_name = format!("{}{kind}.{name}", if mode == "data" { "data." } else { "" });
-        let is_wanted = matters(&local_name) || kind.ends_with("cloudinit_config");
+        let is_read =
+            local_name.rsplit_once('.').and_then(|(kind, _)| ResourceType::named(kind)).is_some();
+        let is_wanted = is_read || kind.ends_with("cloudinit_config");
         Some(Instance {
             change,
             address: serde_json::from_str(address.get()).ok().filter(|_| is_wanted)?,
@@ -122,7 +167,7 @@ pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
     let index = Index::new(&instances, &json.configuration.root_module);
     let mut module = Module::new(".");
     for (number, instance) in instances.iter().enumerate() {
-        let Some(body) = body(plan, instance, &index) else {
+        let Some(body) = body(plan, instance, &index, unknown) else {
             continue;
         };
         let (kind, label) =
@@ -149,7 +194,7 @@ pub fn module(plan: &Plan, json: &PlanJson<'_>) -> Module {
             expression
                 .constant_value
                 .and_then(literal)
-                .unwrap_or_else(|| Value::unknown(Hole::derived("argument", UNKNOWN)))
+                .unwrap_or_else(|| Value::unknown(Hole::derived("argument", unknown)))
         };
         let own = [("source", Some(source)), ("version", call.version_constraint)]
             .into_iter()
@@ -181,44 +226,45 @@ fn label(index: usize) -> String {
     format!("planned{index:07}")
 }
 
-fn body<'p>(plan: &Plan, instance: &'p Instance<'p>, index: &Index<'p>) -> Option<Body> {
+fn body<'p>(
+    plan: &mut Plan,
+    instance: &'p Instance<'p>,
+    index: &Index<'p>,
+    reason: &str,
+) -> Option<Body> {
     let configured = index.configured.get(&(instance.calls() + &instance.local_name));
     let configured = configured.map(|resource| resource.expressions());
-    let expression = |name: &str| Some(configured.as_ref()?.get(name)?.get());
-
-    // The resource that an attribute refers to. A reference through a local leads nowhere, since a plan omits locals.
-    let referred = |name: &str| {
-        let mut names: Vec<&str> = expression(name)
-            .into_iter()
-            .flat_map(|text| text.split('"'))
-            .filter(|word| word.contains('.'))
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        let is_template = matches!(name, "launch_template" | "mixed_instances_policy");
-        if is_template
-            && index.siblings(instance, &names, None).is_empty()
-            && expression(name).is_none_or(|text| text.contains("\"local."))
-        {
-            names = vec!["aws_launch_template"];
+    let expression = |name: &str| configured.as_ref()?.get(name).copied();
+    let referred = |name: &str| index.referred(instance, name, expression(name));
+    let unknown = |name: &str| {
+        let mut source = only(referred(name));
+        // Only a cluster that is yet to be made has an unknown name.
+        if name == "cluster_name" {
+            source = source.or(index.only_cluster);
         }
-        [None, Some(instance.key())].into_iter().find_map(|key| {
-            Some(<[_; 1]>::try_from(index.siblings(instance, &names, key)).ok()?[0])
+        Value::unknown(match source {
+            Some((_, other)) if !name.starts_with("user_data") && name != "part" => {
+                Hole::computed(other.address.clone(), &other.address, name == "image_id")
+            }
+            _ => Hole::derived(name, reason),
         })
-    };
-    let unknown = |name: &str| match referred(name)
-        .filter(|_| !name.starts_with("user_data") && name != "part")
-    {
-        Some((_, other)) => {
-            Value::unknown(Hole::computed(other.address.clone(), &other.address, false))
-        }
-        None => Value::unknown(Hole::derived(name, UNKNOWN)),
     };
 
     let header = plan.span(instance.change.address);
     let mut attributes = Vec::new();
     for (name, value) in plan.attributes(&instance.address, &unknown)? {
-        let kind = match referred(&name).filter(|(_, other)| {
+        let mut sources = Vec::new();
+        if expression(&name).is_some() {
+            sources = referred(&name);
+        } else if value.children().any(|block| block.entries().is_some()) {
+            let node = plan.dependencies.node_at(&instance.address);
+            plan.dependencies.graph.add_unseen_edges(node, omitted("dynamic blocks"));
+        }
+        if !sources.is_empty() {
+            let addresses = sources.iter().map(|(_, other)| other.address.clone()).collect();
+            plan.sources.insert(format!("{}.{name}", instance.address), addresses);
+        }
+        let kind = match only(sources).filter(|(_, other)| {
             name == "user_data"
                 && value.is_unknown()
                 && other.change.kind.ends_with("cloudinit_config")
@@ -238,11 +284,7 @@ fn body<'p>(plan: &Plan, instance: &'p Instance<'p>, index: &Index<'p>) -> Optio
             // A launch template needs base64, so a call that the plan does not show must add it.
             None if name == "base64_encode" => ExprKind::Literal(true.into()),
             // Unknown and not configured means that the provider fills it in.
-            None if value.is_unknown()
-                && configured.is_some()
-                && expression(&name).is_none()
-                && name != "access_config" =>
-            {
+            None if value.is_unknown() && configured.is_some() && expression(&name).is_none() => {
                 continue;
             }
             None => ExprKind::Literal(value),

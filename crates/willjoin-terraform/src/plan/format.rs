@@ -83,6 +83,14 @@ pub struct Configuration<'a> {
 pub struct ConfigModule<'a> {
     pub resources: Vec<ConfigResource<'a>>,
     pub module_calls: BTreeMap<String, ConfigCall<'a>>,
+    pub outputs: BTreeMap<String, ConfigOutput<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct ConfigOutput<'a> {
+    pub expression: Option<&'a RawValue>,
+    pub depends_on: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -90,6 +98,10 @@ pub struct ConfigModule<'a> {
 pub struct ConfigResource<'a> {
     pub address: String,
     pub expressions: Option<&'a RawValue>,
+    pub provisioners: Option<&'a RawValue>,
+    pub count_expression: Option<&'a RawValue>,
+    pub for_each_expression: Option<&'a RawValue>,
+    pub depends_on: Vec<String>,
 }
 
 impl<'a> ConfigResource<'a> {
@@ -106,6 +118,7 @@ pub struct ConfigCall<'a> {
     pub count_expression: Option<&'a RawValue>,
     pub for_each_expression: Option<&'a RawValue>,
     pub expressions: BTreeMap<String, Expression<'a>>,
+    pub depends_on: Vec<String>,
     pub module: ConfigModule<'a>,
 }
 
@@ -113,4 +126,5 @@ pub struct ConfigCall<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Expression<'a> {
     pub constant_value: Option<&'a RawValue>,
+    pub references: Option<&'a RawValue>,
 }

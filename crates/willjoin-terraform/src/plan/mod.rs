@@ -1,7 +1,9 @@
 //! Plan JSON. Beside source it fills holes; alone, [`configuration`] makes a module of it.
 
 mod configuration;
+mod dependencies;
 mod format;
+mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
@@ -9,8 +11,9 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::error::Category;
 use serde_json::value::RawValue;
-use willjoin_model::{Hole, Remark, SourceFile, Span, Text};
+use willjoin_model::{Advice, Hole, Interface, Remark, SourceFile, Span, Text};
 
+use crate::survey::dependencies::Dependencies;
 use format::{PlanJson, StateModule};
 use willjoin_hcl::config::Module;
 use willjoin_hcl::eval::Planned;
@@ -32,6 +35,9 @@ pub struct Plan {
     existing: BTreeSet<String>,
     variables: BTreeMap<String, Value>,
     pub(crate) module: Arc<Module>,
+    pub(crate) dependencies: Dependencies,
+    /// By `address.attribute`, the addresses of the resources that its expression refers to.
+    sources: HashMap<String, Vec<String>>,
     errored: bool,
     image_names: OnceLock<HashMap<String, Text>>,
 }
@@ -51,7 +57,7 @@ impl Plan {
         start.starts_with('{') && keys.iter().any(|key| start.contains(key))
     }
 
-    pub fn parse(path: &str, text: String) -> Result<Self, Remark> {
+    pub fn parse(path: &str, text: String, interface: Interface) -> Result<Self, Remark> {
         let file = SourceFile::unquotable(path, text);
         let refusal = |clause: String| Remark::about_file(path, &clause);
         // serde's own message can quote a value.
@@ -83,13 +89,14 @@ impl Plan {
                     .to_owned(),
             ));
         }
-        let (resources, existing, variables, module) = Default::default();
         let mut plan = Self {
             file: file.clone(),
-            resources,
-            existing,
-            variables,
-            module,
+            resources: HashMap::new(),
+            existing: BTreeSet::new(),
+            variables: BTreeMap::new(),
+            module: Arc::default(),
+            dependencies: dependencies::of(&json.configuration.root_module),
+            sources: HashMap::new(),
             errored: json.errored,
             image_names: OnceLock::new(),
         };
@@ -103,10 +110,9 @@ impl Plan {
             let [unknown, sensitive] =
                 [resource.change.after_unknown, resource.change.after_sensitive]
                     .map(|raw| raw.map(|raw| plan.range(raw)));
-            plan.existing.extend(
-                (!resource.change.actions.iter().any(|action| action == "create"))
-                    .then(|| address.clone()),
-            );
+            if !resource.change.actions.iter().any(|action| action == "create") {
+                plan.existing.insert(address.clone());
+            }
             plan.resources
                 .insert(address, Ranges { values: plan.range(after), unknown, sensitive });
         }
@@ -117,7 +123,9 @@ impl Plan {
                 Some((name.clone(), plan.value(plan.range(variable.value?))?))
             })
             .collect();
-        plan.module = Arc::new(configuration::module(&plan, &json));
+        let unknown =
+            format!("it is not known until apply; {}", interface.advise(Advice::GivePlanAndSource));
+        plan.module = Arc::new(configuration::module(&mut plan, &json, &unknown));
         Ok(plan)
     }
 

@@ -1,7 +1,9 @@
-use willjoin_model::wiring::Authentication;
+use crate::stages::Stage;
+use willjoin_aws::Authentication;
+use willjoin_model::{Fact, Part, message};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,37 +17,42 @@ cannot be undone. Do not go straight to `API`, in which aws-auth maps no node an
 A new `access_config` block must also set `bootstrap_cluster_creator_admin_permissions = true`,
 which is what a cluster without the block has. A change of that setting replaces the cluster."#,
     symptoms: &["authentication mode must be set to one of [API, API_AND_CONFIG_MAP]"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let drafts = wiring.access_entries.iter().filter_map(|entry| {
-        let cluster = wiring
-            .clusters
-            .get(entry.cluster?)
-            .filter(|cluster| cluster.authentication == Authentication::ConfigMap)?;
+    let mut drafts = Vec::new();
+    for entry in &context.aws.access_entries {
+        let Some(cluster) = entry.cluster.known().map(|id| &context.aws[*id]) else { continue };
+        if let Fact::Unknown(unknown) = &cluster.authentication {
+            context.skip(Stage::Access, None, unknown.hiding("the authentication mode"));
+        }
+        if !cluster.authentication.is(Authentication::ConfigMap) {
+            continue;
+        }
         let span =
             cluster.authentication_site.clone().unwrap_or_else(|| cluster.place.span.clone());
-        let assumption = cluster
-            .authentication_site
-            .is_none()
-            .then(|| "the mode was not changed outside Terraform".to_owned());
-        let draft = Draft::error(
-            Outcome::Rejected,
-            span,
-            "EKS refuses access entries, since this cluster's authentication mode is CONFIG_MAP",
-        );
-        let draft = draft
+        let message =
+            "EKS refuses access entries, since this cluster's authentication mode is CONFIG_MAP";
+        let mut draft = Draft::error(Outcome::Rejected, span, message)
             .related(Some(entry.place.span.clone()), "this makes an access entry")
             .given(&entry.place)
-            .assuming(assumption);
-        Some(draft.help(
-            "set `authentication_mode = \"API_AND_CONFIG_MAP\"`, which cannot be undone; a new \
-             `access_config` also needs `bootstrap_cluster_creator_admin_permissions = true`, or \
-             the cluster is replaced",
-        ))
-    });
-    drafts.collect()
+            .help(message![
+                "set ",
+                Part::Assignment("authentication_mode", "\"API_AND_CONFIG_MAP\"".to_owned()),
+                ", which cannot be undone; a new ",
+                Part::Attribute("access_config"),
+                " also needs ",
+                Part::Assignment("bootstrap_cluster_creator_admin_permissions", "true".to_owned()),
+                ", or the cluster is replaced",
+            ]);
+        if cluster.authentication_site.is_none() {
+            let tool = Part::Either { terraform: "Terraform", pulumi: "Pulumi" };
+            let assumption = message!["the mode was not changed outside ", tool];
+            draft.assumes.push(context.project.dialect.spell(&assumption));
+        }
+        drafts.push(draft);
+    }
+    drafts
 }

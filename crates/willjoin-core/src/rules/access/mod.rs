@@ -1,7 +1,7 @@
 //! Who may join a cluster, and what a node's role may do.
 
 mod access_entry_without_api;
-pub mod node_role_missing_policy;
+mod node_role_missing_policy;
 mod node_role_not_mapped;
 
 use super::Rule;

@@ -1,5 +1,9 @@
+use crate::stages::Stage;
+use willjoin_aws::{Group, NODE_POLICIES};
+use willjoin_model::{Fact, Part, ResourceType, Unknown, message};
+
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -12,8 +16,9 @@ pub const RULE: Rule = Rule {
 | `AmazonEC2ContainerRegistryPullOnly` or `ReadOnly` | It cannot pull the CNI's and kube-proxy's images, and stays NotReady |
 | `AmazonEKS_CNI_Policy` | The CNI cannot assign addresses, and the node stays NotReady |
 
-Nothing is reported if the role has a policy of your own, which may stand in for these. The CNI's
-is not asked for if the CNI seems to have a role of its own, or another CNI is used."#,
+A policy of your own may stand in for these, and so may one that an unread module attaches, so such
+a role is listed as not checked. The CNI's policy is not asked for if the CNI has a role of its own,
+or another CNI is used."#,
     symptoms: &[
         NEVER_JOINS,
         FAILED_TO_JOIN,
@@ -21,53 +26,52 @@ is not asked for if the CNI seems to have a role of its own, or another CNI is u
         "cni plugin not initialized",
         "no basic auth credentials",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
-/// Each need, with how the names of the policies that meet it start.
-pub const NEEDED: [(&str, &[&str]); 3] = [
-    ("AmazonEKSWorkerNodePolicy", &["AmazonEKSWorkerNode"]),
-    ("AmazonEC2ContainerRegistryPullOnly", &["AmazonEC2ContainerRegistry"]),
-    ("AmazonEKS_CNI_Policy", &["AmazonEKS_CNI"]),
-];
-const BROAD: [&str; 3] = ["AdministratorAccess", "PowerUserAccess", "AmazonEC2FullAccess"];
-
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let drafts = wiring.groups.iter().filter_map(|group| {
-        let role = &wiring.roles[group.role?];
-        let names: Vec<&str> = role
-            .policies
-            .iter()
-            .map(|policy| policy.managed_name.as_deref().filter(|name| !BROAD.contains(name)))
-            .collect::<Option<_>>()?;
-        let is_met = |need: &str, starts: &[&str]| {
-            names.iter().any(|name| starts.iter().any(|start| name.starts_with(start)))
-                || (need.contains("CNI") && wiring.cni_is_provided_for)
-        };
-        let missing: Vec<&str> = NEEDED
-            .iter()
-            .filter(|(need, starts)| !is_met(need, starts))
-            .map(|(need, _)| *need)
-            .collect();
-        let draft = Draft::warning(
-            Outcome::Degraded,
-            role.place.span.clone(),
-            format!(
-                "the nodes fail to join or stay NotReady: their role lacks {}",
-                missing.join(" and ")
-            ),
-        );
-        let draft = draft
-            .related(group.role_site.clone(), "nodes get the role here")
-            .assuming(["no other stack attaches it".to_owned()])
-            .given(&group.place);
-        (!missing.is_empty()).then(|| {
-            draft
-                .for_groups([group.address.clone()])
-                .help("attach it with an `aws_iam_role_policy_attachment`")
-        })
-    });
-    drafts.collect()
+    context.aws.groups.iter().filter_map(|group| draft(context, group)).collect()
+}
+
+fn draft(context: &Context<'_>, group: &Group) -> Option<Draft> {
+    let skip = |unknown: Unknown| context.skip(Stage::Access, Some(&group.address), unknown);
+    if let Fact::Unknown(unknown) = &group.role {
+        skip(unknown.hiding("its role"));
+    }
+    let (role, cni) = (&context.aws[*group.role.known()?], &context.aws.cni);
+    let [others @ .., cni_policy] = &NODE_POLICIES;
+    let mut missing: Vec<&str> =
+        others.iter().filter(|it| !role.has(it)).map(|it| it.name).collect();
+    if !role.has(cni_policy) && !cni.is_replaced && !cni.has_own_role {
+        let by_installer = cni.installers.first().map(|installer| {
+            Unknown::new(
+                "what installs the CNI may give it a role of its own",
+                installer.span.clone(),
+            )
+        });
+        match cni.unread.clone().or(by_installer) {
+            Some(unknown) => skip(unknown),
+            None => missing.push(cni_policy.name),
+        }
+    }
+    if missing.is_empty() {
+        return None;
+    }
+    if let Some(unknown) = role.policies.iter().find_map(|policy| policy.name.unknown()) {
+        let reason = format!("its role is not seen to get {}, and {}", missing[0], unknown.reason);
+        skip(Unknown { reason, ..unknown.clone() });
+        return None;
+    }
+    let message = format!(
+        "the nodes fail to join or stay NotReady: their role lacks {}",
+        missing.join(" and ")
+    );
+    let draft = Draft::warning(Outcome::Degraded, role.place.span.clone(), message)
+        .related(group.role_site.clone(), "nodes get the role here")
+        .assuming(["no other stack attaches it".to_owned()])
+        .given(&group.place)
+        .for_groups([group.address.clone()])
+        .help(message!["attach it with an ", Part::Type(ResourceType::RolePolicyAttachment)]);
+    Some(draft)
 }

@@ -9,7 +9,7 @@ use willjoin_model::{HOLE, KubernetesVersion, Os, Text, spelling};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -46,7 +46,7 @@ such as `--use-max-pods`, are not kubelet's. nodeadm does not check `kubelet.con
         "unrecognized feature gate",
         "cannot set feature gate",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Kubelet, check(context)),
 };
 

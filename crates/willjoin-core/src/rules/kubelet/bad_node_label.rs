@@ -2,11 +2,11 @@ use std::collections::HashSet;
 
 use willjoin_boot::kubelet::labels::{is_reserved, is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{KubernetesVersion, Os, Text};
+use willjoin_model::{KubernetesVersion, Os, Text, Topic};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -27,7 +27,7 @@ single quotes, or in a NodeConfig, is not expanded, and so is refused as well."#
         "invalid node labels",
         "Label cannot start with reserved prefixes",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Kubelet, check(context)),
 };
 
@@ -35,6 +35,7 @@ single quotes, or in a NodeConfig, is not expanded, and so is refused as well."#
 const CHECKS_SYNTAX: KubernetesVersion = KubernetesVersion(25);
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.skip_each_with_unknown(Topic::Labels, "a label");
     context.each_node(|node| {
         let mut drafts = Vec::new();
         let mut later_keys = HashSet::new();

@@ -2,12 +2,12 @@ use std::collections::HashSet;
 
 use willjoin_boot::kubelet::labels::{is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{Edit, HOLE, Remedy, Text, spelling};
+use willjoin_model::{Edit, HOLE, Remedy, Text, Topic, spelling};
 
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -32,7 +32,7 @@ comma, and two taints in one flag with the same key and effect. Of several
         "duplicated taints with the same key and effect",
         "taints must be unique by key and effect pair",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Kubelet, check(context)),
 };
 
@@ -52,6 +52,7 @@ fn respelt(effect: &Text, effects: [&'static str; 3]) -> Option<Remedy> {
 }
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
+    context.skip_each_with_unknown(Topic::Taints, "a taint");
     context.each_node(|node| {
         let for_api =
             node.group.taints.iter().map(|taint| &taint.effect).filter(|effect| {

@@ -1,7 +1,7 @@
 use willjoin_model::GroupKind;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,7 +13,7 @@ register with the taint `karpenter.sh/unregistered:NoExecute`, which it removes 
 the node's labels and taints in place. Without it, pods can land on the node too early, and some
 releases never finish registering it."#,
     symptoms: &["missing required startup taint", "karpenter.sh/unregistered"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -1,9 +1,9 @@
 use willjoin_boot::arguments::{BootstrapCall, windows_call, windows_parameter};
 use willjoin_boot::node_config;
-use willjoin_model::Text;
+use willjoin_model::{Part, Text, message};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -17,7 +17,7 @@ range, and guesses `10.100.0.10` or `172.20.0.10`. Windows guesses too. On AL202
 
 Before v20.8.3, terraform-aws-modules/eks does not pass a custom range to self-managed groups."#,
     symptoms: &["i/o timeout 172.20.0.10:53", "10.100.0.10:53"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 
@@ -71,10 +71,14 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 format!("{start} bootstrap.sh is not told, so it guesses the DNS address"),
             );
             (guesses && !is_guessable).then(|| {
-                draft.help(
-                    "pass `--dns-cluster-ip` with `cidrhost(RANGE, 10)` to bootstrap.sh, in \
-                     `bootstrap_extra_args` if a module writes the call",
-                )
+                draft.help(message![
+                    "pass `--dns-cluster-ip` with `cidrhost(RANGE, 10)` to bootstrap.sh, in ",
+                    Part::Attribute("bootstrap_extra_args"),
+                    Part::Either {
+                        terraform: " if a module writes the call",
+                        pulumi: " if @pulumi/eks writes the call"
+                    }
+                ])
             })?
         } else {
             let call = windows_call(&document.text)?;

@@ -1,8 +1,10 @@
-use willjoin_model::{Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Text};
+use willjoin_model::{
+    Field, Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Part, Text, message,
+};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -20,7 +22,7 @@ A group may lag its cluster. One that is pinned to 1.32 or earlier, by its own `
         "AMI Type AL2_x86_64 is only supported for kubernetes versions 1.32 or earlier",
         "amazon-linux-2/recommended",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
@@ -40,10 +42,14 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             group.os_site.clone().unwrap_or_else(|| group.declared.clone()),
             message,
         );
-        let help = format!(
-            "pin a running group to Kubernetes {LAST_VERSION} or earlier, add an AL2023 or Bottlerocket \
-             group with user data in its format, and drain to it; a new `ami_type` replaces the group"
-        );
+        let help = message![
+            format!(
+                "pin a running group to Kubernetes {LAST_VERSION} or earlier, add an AL2023 or \
+             Bottlerocket group with user data in its format, and drain to it; a new "
+            ),
+            Part::Attribute("ami_type"),
+            " replaces the group"
+        ];
         let mut draft = draft
             .related(group.image_name.as_ref().and_then(Text::span), "AL2 is named here")
             .assuming(group.os_assumes.clone())
@@ -58,7 +64,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 /// The release or the image's name, where a hole in it could pin the group to an older version.
 fn unknown_pin(group: &NodeGroup) -> Option<&Text> {
     let pin = match group.image {
-        Image::Eks if group.setting("version").is_none() => &group.setting("release_version")?.text,
+        Image::Eks if group.setting(Field::VERSION).is_none() => {
+            &group.setting(Field::RELEASE_VERSION)?.text
+        }
         Image::Own { .. } => group.image_name.as_ref()?,
         _ => return None,
     };

@@ -1,7 +1,7 @@
-use willjoin_model::{DecodeError, Os};
+use willjoin_model::{DecodeError, Os, Part};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ The reverse mistake is to encode what is already encoded, such as the `rendered`
 `cloudinit_config`. Bottlerocket cannot read that, and AL2's cloud-init may not. nodeadm takes one
 extra layer off, but the scripts beside its config may not run."#,
     symptoms: &["Invalid BASE64 encoding of user data", "InvalidUserData.Malformed"],
-    stage: Stage::Format,
+    layer: Layer::Format,
     check,
 };
 
@@ -32,7 +32,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             );
             return Some(
                 draft
-                    .help("wrap the value in `base64encode()`")
+                    .help(Part::Either {
+                        terraform: "wrap the value in `base64encode()`",
+                        pulumi: "encode it: `Buffer.from(text).toString(\"base64\")`",
+                    })
                     .remedy(node.group.base64_remedy.clone()),
             );
         }
@@ -52,6 +55,9 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 format!("the node may never join: {twice}"),
             ),
         };
-        Some(draft.help("take one `base64encode()` away"))
+        Some(draft.help(Part::Either {
+            terraform: "take one `base64encode()` away",
+            pulumi: "encode it only for an `aws.ec2.LaunchTemplate`; @pulumi/eks takes plain text",
+        }))
     })
 }

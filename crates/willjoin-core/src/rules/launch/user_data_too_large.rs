@@ -1,7 +1,7 @@
 use willjoin_model::{Encoding, Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ alone takes about 1,500 bytes.
 On a Linux image of your own, `base64gzip` is usually enough. Where EKS merges the user data, gzip is
 refused, so fetch large files from S3 or put them in the image."#,
     symptoms: &["User data is limited to 16384 bytes", "InvalidUserData.Malformed"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

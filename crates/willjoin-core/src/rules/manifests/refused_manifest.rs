@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "refused-manifest",
@@ -21,7 +21,7 @@ pub const RULE: Rule = Rule {
         "unmarshalling \"overrideBootstrapCommand\"",
         "parsing custom user data input",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

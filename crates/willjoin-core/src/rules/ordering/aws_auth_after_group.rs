@@ -1,8 +1,10 @@
+use crate::stages::Stage;
+use willjoin_aws::Authentication;
 use willjoin_boot::sequence::Phase;
-use willjoin_model::wiring::{Authentication, GroupWiring};
+use willjoin_model::{Part, message};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage, during};
+use crate::rules::{Context, Layer, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,25 +17,17 @@ wait for the ConfigMap, or change the existing one with `kubernetes_config_map_v
 `force = true`. That overwrites `mapRoles` as a whole, so it must list the roles of all nodes, those
 of managed groups too. Access entries avoid the matter."#,
     symptoms: &["configmaps \"aws-auth\" already exists"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check: |context| during(Phase::Apply, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let uses_config_map = |group: &&GroupWiring| {
-        group.is_managed
-            && group.cluster.is_some_and(|cluster| {
-                wiring.clusters[cluster].authentication != Authentication::Api
-            })
-    };
-    let drafts = wiring.aws_auth.iter().filter(|map| map.creates).filter_map(|map| {
-        let group = wiring
-            .groups
-            .iter()
-            .filter(uses_config_map)
-            .find(|group| wiring.is_unordered(&group.place, &map.place))?;
-        let draft = match wiring.graph.path(map.place.node, group.place.node, true) {
+    let aws = context.aws;
+    let drafts = aws.aws_auth.iter().filter(|map| map.creates).filter_map(|map| {
+let (group, _) = aws.managed_groups().find(|(group, cluster)| {
+ !cluster.authentication.is(Authentication::Api) && context.is_unordered(&group.place, &map.place, Stage::Access, Some(&group.address))
+})?;
+let draft = match aws.graph.path(map.place.node, group.place.node) {
             Some(path) => Draft::error(
                 Outcome::Rejected,
                 map.place.span.clone(),
@@ -48,11 +42,12 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                  and nothing orders the two",
             ),
         };
-        Some(draft.given(&map.place).given(&group.place).help(
-            "make the group depend on the ConfigMap, or use `kubernetes_config_map_v1_data` with \
-             `force = true`; either way list every node role in `mapRoles`, those of managed \
-             groups too, or running nodes lose their access",
-        ))
+        Some(draft.given(&map.place).given(&group.place).help(message![
+"make the group depend on the ConfigMap, or use ",
+Part::Either { terraform: "`kubernetes_config_map_v1_data` with `force = true`", pulumi: "a `ConfigMapPatch` with the annotation `pulumi.com/patchForce`" },
+"; either way list every node role in `mapRoles`, those of managed groups too, or running \
+             nodes lose their access",
+]))
     });
     drafts.collect()
 }

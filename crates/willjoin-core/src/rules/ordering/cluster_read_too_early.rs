@@ -1,5 +1,8 @@
+use crate::stages::Stage;
+use willjoin_model::Part;
+
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,26 +16,30 @@ cluster's own attributes or the module's outputs in place of the data source. `d
 cures the first plan, but leaves a provider that reads the data source without its cluster in any
 later plan that changes the dependency."#,
     symptoms: &["couldn't find resource", "reading EKS Cluster"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
+const MESSAGE: Part = Part::Either {
+    terraform: "the first plan fails: this data source reads the cluster before it exists",
+    pulumi: "the first preview fails: this lookup reads the cluster before it exists",
+};
+const HELP: Part = Part::Either {
+    terraform: "use the cluster's own attributes or the module's outputs",
+    pulumi: "use the cluster's own outputs",
+};
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let drafts = wiring.cluster_lookups.iter().filter_map(|lookup| {
-        let cluster = wiring.clusters.get(lookup.cluster?).filter(|cluster| {
-            lookup.never_waits || wiring.is_unordered(&lookup.place, &cluster.place)
-        })?;
-        let draft = Draft::error(
-            Outcome::Rejected,
-            lookup.place.span.clone(),
-            "the first plan fails: this data source reads the cluster before it exists",
-        );
-        let draft = draft
-            .related(Some(cluster.place.span.clone()), "the cluster is created here")
-            .assuming(["the cluster does not exist yet".to_owned()])
-            .given(&lookup.place);
-        Some(draft.help("use the cluster's own attributes or the module's outputs"))
-    });
-    drafts.collect()
+    let mut drafts = Vec::new();
+    for lookup in &context.aws.cluster_lookups {
+        let Some(cluster) = lookup.cluster.known().map(|id| &context.aws[*id]) else { continue };
+        if context.is_unordered(&lookup.place, &cluster.place, Stage::Launch, None) {
+            let draft = Draft::error(Outcome::Rejected, lookup.place.span.clone(), MESSAGE)
+                .related(Some(cluster.place.span.clone()), "the cluster is created here")
+                .assuming(["the cluster does not exist yet".to_owned()])
+                .given(&lookup.place);
+            drafts.push(draft.help(HELP));
+        }
+    }
+    drafts
 }

@@ -1,8 +1,11 @@
-use willjoin_model::wiring::{Addon, GroupWiring, Wiring};
+use crate::stages::Stage;
+use willjoin_aws::{Addon, Group};
+use willjoin_model::resource::Maker;
+use willjoin_model::{Message, Order, Part, message};
 
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -16,7 +19,7 @@ group. In terraform-aws-modules/eks, leave `before_compute` off for it.
 Nodes nearly always come in time, so this is a note. It is a warning if every group waits for the
 add-on, or if the add-on's timeout is five minutes or less."#,
     symptoms: &["InsufficientNumberOfReplicas", "last state: 'DEGRADED'"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
@@ -39,36 +42,35 @@ fn seconds(duration: &str) -> Option<f64> {
 }
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    if wiring.has_other_compute {
+    if context.aws.has_other_compute {
         return Vec::new();
     }
-    let addons = wiring.addons.iter().filter(|addon| addon.name == "coredns");
-    addons.filter_map(|addon| draft(wiring, addon)).collect()
+    let addons = context.aws.addons.iter().filter(|addon| addon.name.is("coredns"));
+    addons.filter_map(|addon| draft(context, addon)).collect()
 }
 
-fn draft(wiring: &Wiring, addon: &Addon) -> Option<Draft> {
-    let groups: Vec<&GroupWiring> = wiring
-        .groups
-        .iter()
-        .filter(|group| group.cluster.is_some() && group.cluster == addon.cluster)
-        .collect();
+fn draft(context: &Context<'_>, addon: &Addon) -> Option<Draft> {
+    let (graph, cluster) = (&context.aws.graph, *addon.cluster.known()?);
+    let groups: Vec<&Group> =
+        context.aws.groups.iter().filter(|group| group.cluster.is(cluster)).collect();
     let first = groups.first()?;
-    if !groups.iter().all(|group| wiring.is_unordered(&addon.place, &group.place)) {
+    let is_after = |group: &&Group| matches!(graph.order(&addon.place, &group.place), Order::After);
+    if groups.iter().any(is_after)
+        || !context.is_unordered(&addon.place, &first.place, Stage::Network, None)
+    {
         return None;
     }
     let race = |message: &str| {
         Draft::warning(Outcome::Race, addon.place.span.clone(), message).given(&addon.place)
     };
-    let waits_for_addon = |group: &&GroupWiring| {
-        wiring.graph.awaited_by(group.place.node).contains(&addon.place.node)
-    };
+    let waits_for_addon =
+        |group: &&Group| graph.awaited_by(group.place.node).contains(&addon.place.node);
     if groups.iter().all(waits_for_addon) {
         let message = "the CoreDNS add-on times out as DEGRADED on a new cluster: it needs a node, \
                        and every node group waits for it";
         return Some(race(message).help("have the add-on wait for a group, and no group for it"));
     }
-    let timeout = addon.create_timeout.as_deref().and_then(seconds);
+    let timeout = addon.create_timeout.known().and_then(|timeout| seconds(timeout));
     let draft = if timeout.is_some_and(|timeout| timeout <= FIRST_NODE_SECONDS) {
         race(
             "the CoreDNS add-on does not wait for any node, and its timeout is about what a first \
@@ -78,13 +80,13 @@ fn draft(wiring: &Wiring, addon: &Addon) -> Option<Draft> {
         race("the CoreDNS add-on does not wait for any node, so it can time out as DEGRADED")
             .at_most(Severity::Note)
     };
-    let help = if addon.in_module {
+    let help: Message = if matches!(addon.place.maker, Some(Maker::EksModule(_))) {
         "remove `before_compute` from it; on a live cluster, first move it in the state from \
          `aws_eks_addon.before_compute` to `aws_eks_addon.this`, or it is deleted and made again"
-            .to_owned()
+            .into()
     } else {
-        let group = wiring.graph.name_seen_from(addon.place.node, first.place.node);
-        format!("add `depends_on = [{group}]`")
+        let group = graph.name_seen_from(addon.place.node, first.place.node);
+        message!["add ", Part::Assignment("depends_on", format!("[{group}]"))]
     };
-    Some(draft.help(help).remedy(wait_for(wiring, &addon.place, &[&first.place])))
+    Some(draft.help(help).remedy(wait_for(graph, &addon.place, &[&first.place])))
 }

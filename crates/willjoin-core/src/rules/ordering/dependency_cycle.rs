@@ -1,7 +1,7 @@
 use willjoin_model::Span;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -12,12 +12,12 @@ pub const RULE: Rule = Rule {
 modules. The classic case is a subnet that is tagged with the cluster's name, while the cluster is
 given that subnet. Put the name in a variable or a local that both use."#,
     symptoms: &["Error: Cycle:"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let graph = &context.project.wiring.graph;
+    let graph = &context.aws.graph;
     let drafts = graph.cycles().into_iter().filter_map(|cycle| {
         let names: Vec<&str> =
             cycle.iter().rev().take(1).chain(&cycle).map(|edge| graph.name(edge.to)).collect();

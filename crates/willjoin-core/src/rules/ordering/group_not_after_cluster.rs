@@ -1,8 +1,10 @@
+use crate::stages::Stage;
 use willjoin_boot::sequence::Phase;
+use willjoin_model::{Part, message};
 
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
-use crate::rules::{Context, Rule, Stage, during};
+use crate::rules::{Context, Layer, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,15 +15,14 @@ pub const RULE: Rule = Rule {
 creates both at once. EKS then answers `No cluster found for name`. A second apply works, which
 hides the fault until the next new environment. Refer to the cluster resource's `name`."#,
     symptoms: &["No cluster found for name", "is not in ACTIVE status"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check: |context| during(Phase::Apply, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let unordered = wiring
-        .managed_groups()
-        .filter(|(group, cluster)| wiring.is_unordered(&group.place, &cluster.place));
+    let unordered = context.aws.managed_groups().filter(|(group, cluster)| {
+        context.is_unordered(&group.place, &cluster.place, Stage::Launch, Some(&group.address))
+    });
     let drafts = unordered.map(|(group, cluster)| {
         let span = group.cluster_site.clone().unwrap_or_else(|| group.place.span.clone());
         let draft = Draft::error(
@@ -36,8 +37,12 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .given(&cluster.place);
         draft
             .for_groups([group.address.clone()])
-            .remedy(wait_for(wiring, &group.place, &[&cluster.place]))
-            .help("set `cluster_name` from the cluster's own `name` attribute")
+            .remedy(wait_for(&context.aws.graph, &group.place, &[&cluster.place]))
+            .help(message![
+                "set ",
+                Part::Attribute("cluster_name"),
+                " from the cluster's own `name` attribute"
+            ])
     });
     drafts.collect()
 }

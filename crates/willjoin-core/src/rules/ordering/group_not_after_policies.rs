@@ -1,13 +1,15 @@
 use std::collections::HashSet;
 
+use crate::stages::Stage;
+use willjoin_aws::{Group, NODE_POLICIES, Policy, Role};
 use willjoin_boot::sequence::Phase;
-use willjoin_model::wiring::{GroupWiring, Placed, Policy, Wiring};
-use willjoin_model::{Graph, NodeId};
+use willjoin_model::resource::Place;
+
+use willjoin_model::{Graph, Message, NodeId, Order, Part, message};
 
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
-use crate::rules::access::node_role_missing_policy::NEEDED;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -23,35 +25,45 @@ An attachment takes a second and a node a minute or more, so this is a note. It 
 attachment waits for the group itself, or for a cluster, group or add-on that the group does not
 wait for."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check: |context| during(Phase::Registration, check(context)),
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let wiring = &context.project.wiring;
-    let clusters = wiring.clusters.iter().map(|cluster| &cluster.place);
-    let groups = wiring.groups.iter().filter(|group| group.is_managed);
-    let addons = wiring.addons.iter().map(|addon| &addon.place);
+    let aws = context.aws;
+    let clusters = aws.clusters.iter().map(|cluster| &cluster.place);
+    let groups = aws.groups.iter().filter(|group| group.is_managed);
+    let addons = aws.addons.iter().map(|addon| &addon.place);
     let slow = clusters.chain(groups.clone().map(|group| &group.place)).chain(addons);
     let slow: HashSet<NodeId> = slow.map(|place| place.node).collect();
-    groups.filter_map(|group| draft(wiring, group, &slow)).collect()
+    groups.filter_map(|group| draft(context, group, &slow)).collect()
 }
 
-fn is_needed(policy: &Policy) -> bool {
-    policy.managed_name.as_ref().is_some_and(|name| {
-        NEEDED.iter().any(|(_, names)| names.iter().any(|needed| name.starts_with(needed)))
-    })
+/// The attachments of the policies that nodes need, and that no attachment gives them in time.
+fn late_attachments<'a>(context: &Context<'a>, group: &Group, role: &'a Role) -> Vec<&'a Place> {
+    // A module orders what it makes itself.
+    let is_in_time = |policy: &Policy| {
+        (group.place.maker.is_some() && policy.place.maker.is_some() && role.place.maker.is_some())
+            || matches!(context.aws.graph.order(&group.place, &policy.place), Order::After)
+    };
+    let is_wanted = |policy: &&Policy| {
+        let Some(needed) = NODE_POLICIES.iter().find(|it| it.is_met_by(&policy.name)) else {
+            return false;
+        };
+        !role.policies.iter().any(|other| needed.is_met_by(&other.name) && is_in_time(other))
+    };
+    let places = role.policies.iter().filter(is_wanted).map(|policy| &policy.place);
+    places
+        .filter(|place| {
+            context.is_unordered(&group.place, place, Stage::Access, Some(&group.address))
+        })
+        .collect()
 }
 
 /// `slow` has the resources that take minutes to make.
-fn draft(wiring: &Wiring, group: &GroupWiring, slow: &HashSet<NodeId>) -> Option<Draft> {
-    let graph = &wiring.graph;
-    let late: Vec<&Placed> = wiring.roles[group.role?]
-        .policies
-        .iter()
-        .filter(|policy| is_needed(policy) && wiring.is_unordered(&group.place, &policy.place))
-        .map(|policy| &policy.place)
-        .collect();
+fn draft(context: &Context<'_>, group: &Group, slow: &HashSet<NodeId>) -> Option<Draft> {
+    let graph = &context.aws.graph;
+    let late = late_attachments(context, group, &context.aws[*group.role.known()?]);
     let first = late.first()?;
     let before_group = graph.awaited_by(group.place.node);
     let delays: HashSet<NodeId> = late
@@ -87,19 +99,19 @@ fn draft(wiring: &Wiring, group: &GroupWiring, slow: &HashSet<NodeId>) -> Option
             .given(first)
             .given(&group.place)
             .for_groups([group.address.clone()])
-            .remedy(wait_for(wiring, &group.place, &late)),
+            .remedy(wait_for(graph, &group.place, &late)),
     )
 }
 
-fn add_dependency(graph: &Graph, group: &Placed, policies: &[&Placed]) -> String {
+fn add_dependency(graph: &Graph, group: &Place, policies: &[&Place]) -> Message {
     let mut names: Vec<&str> =
         policies.iter().map(|policy| graph.name_seen_from(group.node, policy.node)).collect();
     names.dedup();
-    let is_in_module = |place: &Placed| graph.name(place.node).starts_with("module.");
+    let is_in_module = |place: &Place| graph.name(place.node).starts_with("module.");
     let elsewhere = if is_in_module(group) || policies.iter().any(|policy| is_in_module(policy)) {
         ", or hand the role over through an output that depends on the attachments"
     } else {
         ""
     };
-    format!("add `depends_on = [{}]`{elsewhere}", names.join(", "))
+    message!["add ", Part::Assignment("depends_on", format!("[{}]", names.join(", "))), elsewhere]
 }

@@ -1,7 +1,7 @@
 use willjoin_model::FaultKind;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +19,7 @@ inside an `apply`, so nothing is waited for, and a custom resource can be create
 The same holds for a component of your own that makes all its resources inside an `apply`, or gives
 none of them `{ parent: this }`."#,
     symptoms: &["no matches for kind"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -1,7 +1,7 @@
 use willjoin_model::{BugEffect, FaultKind};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -29,7 +29,7 @@ An option that is ignored gives a warning."#,
         "reading SSM Parameter (/aws/service/eks/optimized-ami/",
         "does not match the architecture",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

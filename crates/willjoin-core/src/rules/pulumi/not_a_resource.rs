@@ -2,7 +2,7 @@ use willjoin_model::{Fault, FaultKind, Remedy};
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "not-a-resource",
@@ -27,7 +27,7 @@ you did not declare, your `dependsOn` is not at fault: see `plugin-loses-vpc-cni
         "provider.getPackage is not a function",
         "Do not supply 'providers' option to a CustomResource",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

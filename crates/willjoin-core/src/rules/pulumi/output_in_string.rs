@@ -1,7 +1,7 @@
 use willjoin_model::FaultKind;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +18,7 @@ pulumi.interpolate`mount ${share.dnsName}:/ /mnt` // not a plain template
 
 It is an error in what a node is made from, and a warning in the inputs of any other resource."#,
     symptoms: &["Calling [toString] on an [Output<T>]", "Calling [toJSON] on an [Output<T>]"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "plugin-loses-vpc-cni",
@@ -22,7 +22,7 @@ The trace tells this from a mistake of your own, which is `not-a-resource`: it h
         "was passed a value that was not a Resource … cmd/provider",
         "was passed a value that was not a Resource … aws:cloudformation/stack:Stack",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "rejected-eks-option",
@@ -32,7 +32,7 @@ On a release that is newer than willjoin's model, a refusal for want of a featur
         "argument is not supported",
         "Please specify this provider in providerCredentialOpts",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use willjoin_model::{FaultKind, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -21,7 +21,7 @@ DISK=/dev/nvme1n1
 mkfs.xfs \\$DISK` // the script gets \$DISK, and so $DISK
 ```"#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

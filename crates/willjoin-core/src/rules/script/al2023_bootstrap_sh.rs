@@ -1,7 +1,7 @@
-use willjoin_model::Os;
+use willjoin_model::{Message, Os, Part, message};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -26,16 +26,16 @@ spec:
         "bootstrap.sh has been removed from AL2023",
         "/etc/eks/bootstrap.sh: No such file or directory",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
-        let call = document
-            .steps()
-            .find(|step| step.is_bootstrap_call())
-            .filter(|_| node.group.os == Os::Al2023)?;
+if node.group.os != Os::Al2023 {
+ return None;
+}
+let call = document.steps().find(|step| step.is_bootstrap_call())?;
         let has_config = !node.group.must_bootstrap()
             || !document.node_configs.is_empty()
             || node.runs_nodeadm()
@@ -55,16 +55,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                  NodeConfig",
             ),
         };
-        let help = match &node.group.wrapper {
-            Some(_) if call.written.shape().contains("$B64_CLUSTER_CA") => {
-                "set an AL2023 `ami_type`, or `platform = \"al2023\"` in v20.5.0 to v20.8.5, so \
-                 that the module writes a NodeConfig"
-            }
-            _ => {
-                "give nodeadm a NodeConfig in its place, with kubelet's flags under \
-                 `spec.kubelet.flags`"
-            }
-        };
+let help = match &node.group.wrapper {
+ Some(_) if call.written.shape().contains("$B64_CLUSTER_CA") => message!["set an AL2023 ", Part::Attribute("ami_type"), Part::Either { terraform: ", or `platform = \"al2023\"` in v20.5.0 to v20.8.5, so that the module", pulumi: ", so that @pulumi/eks" }, " writes a NodeConfig"],
+ _ => Message::from("give nodeadm a NodeConfig in its place, with kubelet's flags under `spec.kubelet.flags`"),
+};
         Some(
             draft
                 .related(node.group.os_site.clone(), "this is AL2023")

@@ -4,7 +4,7 @@ use willjoin_model::{Text, spelling};
 use crate::findings::draft::Draft;
 use crate::rules::kubelet::bad_kubelet_flag::WITHOUT_DOCKER;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -30,7 +30,7 @@ Of several `--kubelet-extra-args` only the last counts. An eviction threshold ou
         "$2: unbound variable",
         "Valid disk setup options",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -3,7 +3,7 @@ use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -16,7 +16,7 @@ kubelet or for the node waits for ever. On AL2 the same holds for what comes bef
 
 Put such work in a systemd unit with `After=kubelet.service`, or in the background."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -3,7 +3,7 @@ use willjoin_boot::shell::Step;
 use willjoin_model::{Os, Span};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +18,7 @@ network interfaces.
 
 Either leave the bootstrap to them, or name an image and do all of it yourself."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -6,7 +6,7 @@ use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
 use crate::rules::node::{MOST_LOST_PARTS, Node};
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -30,7 +30,7 @@ cloud-init drops all of a cloud-config that is not one valid YAML map, with its 
         "syntax error: unexpected end of file",
         "Failed loading yaml blob",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_boot::shell::Step;
 use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 again. After a new disk is mounted there, or the folder is emptied, the node joins and no pod
 starts. Copy the old contents to the new disk first, or use `spec.instance.localStorage`."#,
     symptoms: &["localhost/kubernetes/pause", "failed to get sandbox image"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

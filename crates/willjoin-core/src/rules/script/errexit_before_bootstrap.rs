@@ -6,7 +6,7 @@ use willjoin_model::{Edit, Label, NodeGroup, Remedy, Span};
 
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -36,7 +36,7 @@ if any, cannot be told from the files, so the finding lists them all."#,
         "Failed running /var/lib/cloud/instance/scripts",
         "Failed to run module scripts-user",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Hazard, check(context)),
 };
 

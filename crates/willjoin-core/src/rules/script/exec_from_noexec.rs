@@ -1,7 +1,7 @@
 use willjoin_model::path;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 installers that are downloaded there and run, such as the AWS CLI's, stop working. Run them before
 the mount, or from another folder."#,
     symptoms: &["Permission denied"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_boot::sequence::Phase;
 use willjoin_model::Text;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage, during};
+use crate::rules::{Context, Layer, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ at all. A rule that drops everything in FORWARD, and firewalld, conflict with ku
 
 A DROP policy on FORWARD alone is harmless before kubelet starts, which resets it."#,
     symptoms: &[":10250: i/o timeout"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Registration, check(context)),
 };
 

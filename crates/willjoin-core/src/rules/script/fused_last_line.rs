@@ -3,7 +3,7 @@ use willjoin_model::{Edit, Remedy, Span, Text};
 
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ joined to the module's `B64_CLUSTER_CA=...`, which changes that command and lose
 If the changed command fails, `set -e` ends the script before the bootstrap. A heredoc ends in a
 newline; a quoted string, `join`, `trimspace` and `chomp` do not."#,
     symptoms: &["B64_CLUSTER_CA="],
-    stage: Stage::Mime,
+    layer: Layer::Mime,
     check,
 };
 

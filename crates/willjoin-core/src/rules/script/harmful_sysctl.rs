@@ -4,7 +4,7 @@ use willjoin_boot::tree;
 use willjoin_model::Text;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage, during};
+use crate::rules::{Context, Layer, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -20,7 +20,7 @@ pub const RULE: Rule = Rule {
 | `kernel.panic` | 10 | The same |
 | `kernel.panic_on_oops` | 1 | The same |"#,
     symptoms: &["invalid kernel flag", "Failed to start ContainerManager"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Kubelet, check(context)),
 };
 

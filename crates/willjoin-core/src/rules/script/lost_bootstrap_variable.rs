@@ -3,7 +3,7 @@ use willjoin_boot::shell::Step;
 use willjoin_model::{Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -18,7 +18,7 @@ variable: EKS always passes `--kubelet-extra-args` so that one is lost even thro
 
 Use the group's own `labels` and `taints`, or name an image and call `bootstrap.sh` yourself."#,
     symptoms: &[],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -3,7 +3,7 @@ use willjoin_boot::shell::Step;
 use willjoin_model::{Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage, during};
+use crate::rules::{Context, Layer, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ fails and the node never joins. Set it in the NodeConfig, under
 `spec.instance.environment.default`, or give the subnet a VPC endpoint for EC2. Scripts are still
 the place to set it for dnf."#,
     symptoms: &["operation error EC2: DescribeInstances"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Reading, check(context)),
 };
 

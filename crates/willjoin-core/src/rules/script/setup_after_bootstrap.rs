@@ -2,7 +2,7 @@ use willjoin_boot::shell::{Script, Step};
 use willjoin_model::{FaultKind, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -17,7 +17,7 @@ second call of `bootstrap.sh` does not restart kubelet either.
 Use `kubeletExtraArgs` or `bootstrapExtraArgs`, or write all of the user data in
 `nodeUserDataOverride`."#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -1,5 +1,5 @@
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -14,7 +14,7 @@ ends in a newline, and a missing `\` or a space after one."#,
         "--kubelet-extra-args: command not found",
         "--apiserver-endpoint: command not found",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "contents-as-path",
@@ -24,7 +24,7 @@ userdata_template_file = "${path.module}/node.sh.tpl"
         "no file exists at MIME-Version",
         "no file exists at [settings",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

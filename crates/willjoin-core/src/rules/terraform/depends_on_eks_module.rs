@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "depends-on-eks-module",
@@ -19,7 +19,7 @@ source in the module, the lookup of the AWS partition included.
 
 Remove it, and refer to the outputs of what the module needs."#,
     symptoms: &["Invalid for_each argument", "Invalid count argument"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "failing-expression",
@@ -24,7 +24,7 @@ not taken, or that an unknown value decides.
 It is a warning if it needs a variable to keep an empty default, or a resource to exist whose count
 is unknown. A failure that only the `default` workspace has is listed as unchecked."#,
     symptoms: &["Error in function call", "Invalid template interpolation value"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

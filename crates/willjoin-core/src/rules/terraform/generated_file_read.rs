@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "generated-file-read",
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 file is not there yet, and the plan fails. Where an earlier run left it, the node gets that run's
 contents. Use the resource's `content`, or a local that both share."#,
     symptoms: &["no file exists at"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "invalid-depends-on",
@@ -17,7 +17,7 @@ such as `.id`. A resource's name alone covers all its instances, even if there a
         "Invalid depends_on reference",
         "A single static variable reference is required",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::{Edit, FaultKind, Remedy, spelling};
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "missing-template-variable",
@@ -21,7 +21,7 @@ templatefile("${path.module}/node.sh.tpl", { name = var.name })                 
 templatefile("${path.module}/node.sh.tpl", { name = var.name, endpoint = var.url })
 ```"#,
     symptoms: &["vars map does not contain key", "Unknown variable; There is no variable named"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::FaultKind;
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "rejected-module-input",
@@ -30,7 +30,7 @@ added is a warning: an input, a type of image, or a default for a required attri
         "no non-null, non-empty-string arguments",
         "`platform` is no longer valid",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -1,7 +1,7 @@
 use willjoin_model::FaultKind;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 11, 2, and so on. Its own NodeConfig counts as one. Scripts then run, and NodeConfigs override one
 another, in that order. Join some parts, or give scripts file names, which cloud-init sorts by."#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -2,7 +2,7 @@ use willjoin_model::{Edit, FaultKind, Remedy};
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "unescaped-shell-variable",
@@ -24,7 +24,7 @@ echo "$${HOSTNAME:-none}"; curl -w '%%{http_code}' "$URL" # the shell's and curl
         "vars map does not contain key",
         "Invalid template control keyword",
     ],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

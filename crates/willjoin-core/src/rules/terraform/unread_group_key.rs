@@ -1,7 +1,7 @@
 use willjoin_model::FaultKind;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -28,7 +28,7 @@ labels, taints, network or role. It is a note if the key only names, tags, count
 nodes, or asks for what the node gets anyway. A key that starts to be read can replace the group's
 nodes, so read the plan."#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

@@ -6,7 +6,7 @@ use willjoin_model::{HOLE, Os, Remedy};
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
 use crate::rules::node::bootstrap_line;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -29,7 +29,7 @@ options in a `set` line."#,
         "Missing #! in script",
         "Unhandled non-multipart (text/x-not-multipart) userdata",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check: |context| during(Phase::Part, check(context)),
 };
 

@@ -3,7 +3,7 @@ use willjoin_boot::sequence::Phase;
 use willjoin_model::Text;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +19,7 @@ copying its `base64decode(...)` is the usual cause."#,
         "base64: invalid input",
         "illegal base64 data at input byte",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Bootstrap, check(context)),
 };
 

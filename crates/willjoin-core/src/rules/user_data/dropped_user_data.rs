@@ -4,7 +4,7 @@ use willjoin_boot::Boot;
 use willjoin_model::{FaultKind, Fill, Span, Text, UserDataInput};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -37,7 +37,7 @@ In @pulumi/eks these are:
 
 Nothing is reported while an unknown value could decide where the text goes."#,
     symptoms: &[],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 

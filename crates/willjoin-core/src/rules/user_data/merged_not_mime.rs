@@ -1,10 +1,10 @@
 use willjoin_boot::shell::Step;
 use willjoin_boot::{Document, Format, node_config};
-use willjoin_model::{Edit, Encoding, HOLE, NodeGroup, Os, Remedy, Span};
+use willjoin_model::{Edit, Encoding, HOLE, NodeGroup, Os, Part, Remedy, Span};
 
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -31,7 +31,7 @@ terraform-aws-modules/eks writes a bare script when `enable_bootstrap_user_data`
 `ami_id`, never wraps a `user_data_template_path`, and in v20.5.0 to v20.8.2 writes one bare
 `export` line for `cluster_service_ipv4_cidr`."#,
     symptoms: &["not in the MIME multipart format", "Ec2LaunchTemplateInvalidConfiguration"],
-    stage: Stage::Format,
+    layer: Layer::Format,
     check,
 };
 
@@ -56,11 +56,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 format!("{refusal} gzipped"),
             );
             let compressor = document.encoded.span().map(|span| span.first_line());
-            return Some(
-                draft
-                    .related(compressor, "this compresses it")
-                    .help("set `gzip = false`, or use `base64encode` in place of `base64gzip`"),
-            );
+            return Some(draft.related(compressor, "this compresses it").help(Part::Either {
+                terraform: "set `gzip = false`, or use `base64encode` in place of `base64gzip`",
+                pulumi: "leave it uncompressed",
+            }));
         }
         if matches!(document.format, Format::Mime | Format::Toml | Format::PowerShell)
             && !document.encoded_twice

@@ -2,7 +2,7 @@ use willjoin_boot::shell::Step;
 use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -16,7 +16,7 @@ plain commands, whatever their type.
 `pre_bootstrap_user_data` takes commands, not a document: the module writes the script or the MIME
 around them."#,
     symptoms: &["MIME-Version:: command not found", "Content-Type:: command not found"],
-    stage: Stage::Mime,
+    layer: Layer::Mime,
     check,
 };
 

@@ -5,7 +5,7 @@ use willjoin_boot::{node_config, tree};
 use willjoin_model::{GroupKind, Image, Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -23,7 +23,7 @@ nor Bottlerocket asks EKS for them.
 A node-group submodule of terraform-aws-modules/eks writes them empty unless it is given
 `cluster_endpoint` and `cluster_auth_base64`. v20.5.0 to v20.5.2 leave `cidr` out."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN, "is missing in cluster configuration"],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Bootstrap, check(context)),
 };
 
@@ -51,8 +51,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             }
             _ => return None,
         };
-        let help = match (&node.group.bootstrap_switch, &node.group.bootstrap_advice) {
-            (None, Some(advice)) if node.group.kind == GroupKind::Managed => advice.clone(),
+        let help = match (&node.group.bootstrap_switch, node.group.could_be_bootstrapped_by) {
+            (None, Some(maker)) if node.group.kind == GroupKind::Managed => {
+                super::no_bootstrap::how_to_have_it_written(maker)
+            }
             (_, Some(_)) => "give the module `cluster_endpoint`, `cluster_auth_base64` and \
                              `cluster_service_cidr`; use v20.5.3 or later"
                 .to_owned(),

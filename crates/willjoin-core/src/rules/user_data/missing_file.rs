@@ -1,8 +1,8 @@
-use willjoin_model::FaultKind;
+use willjoin_model::{FaultKind, Message, Part, message};
 
 use crate::Severity;
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 
 pub const RULE: Rule = Rule {
     id: "missing-file",
@@ -19,26 +19,24 @@ user_data = base64encode(templatefile("${path.module}/node.sh.tpl", {}))
 
 A file that is absent and ignored by git may be generated, so it is listed as unchecked instead."#,
     symptoms: &["no file exists at"],
-    stage: Stage::Configuration,
+    layer: Layer::Configuration,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::MissingFile { path, found_at } = &fault.kind else { return None };
-        let help = match found_at.as_ref().filter(|_| !path.is_sensitive()) {
+        let help: Message = match found_at.as_ref().filter(|_| !path.is_sensitive()) {
             Some(other) => format!(
                 "{other} exists; a path that starts with `${{path.module}}` is read from the \
                  module's own folder"
-            ),
-            None => "correct the path, or add the file; it must exist before the plan, so no \
-                     resource of the same apply can write it"
-                .to_owned(),
+            ).into(),
+None => message!["correct the path, or add the file; it must exist ", Part::Either { terraform: "before the plan, so no resource of the same apply can write it", pulumi: "when the program starts; a relative path is read from the project's folder" }],
         };
         Some(
             Draft::rejection(
                 fault,
-                format!("no file exists at `{}`, so the plan fails", path.quote()),
+                message![format!("no file exists at `{}`, so the ", path.quote()), Part::Either { terraform: "plan", pulumi: "program" }, " fails"],
             )
             .help(help),
         )

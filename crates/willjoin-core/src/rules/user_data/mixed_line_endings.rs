@@ -1,7 +1,7 @@
 use willjoin_model::Text;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,7 +13,7 @@ throughout is fine. A CRLF snippet inside an LF template keeps its carriage retu
 part of each line's last word: commands are not found, and arguments are corrupt. Under `set -e`,
 before the bootstrap, the node never joins."#,
     symptoms: &["$'\\r': command not found"],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check,
 };
 

@@ -1,11 +1,12 @@
 use willjoin_boot::cloud_config::CloudConfig;
 use willjoin_boot::sequence::Phase;
 use willjoin_boot::{Boot, Document, tree};
+use willjoin_model::resource::Maker;
 use willjoin_model::{GroupKind, Image, NodeGroup, Os, Text};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -39,7 +40,7 @@ image may start by itself. `joins-by-itself` in willjoin.toml settles that."#,
         "could not find NodeConfig within UserData",
         "no config in chain",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Bootstrap, check(context)),
 };
 
@@ -138,8 +139,20 @@ fn draft(group: &NodeGroup, boot: &Boot) -> Draft {
         )
         .help(
             group
-                .bootstrap_advice
-                .clone()
-                .unwrap_or_else(|| format!("add to the user data {needed}")),
+                .could_be_bootstrapped_by
+                .map_or_else(|| format!("add to the user data {needed}"), how_to_have_it_written),
         )
+}
+
+/// How to have a module or a component write the bootstrap.
+pub fn how_to_have_it_written(maker: Maker) -> String {
+    let advice = match maker {
+        Maker::PulumiEks => {
+            "@pulumi/eks pins an image whenever it is given `userData`, so add the bootstrap to \
+             it; or use `nodeadmExtraOptions`, `kubeletExtraArgs` or `bottlerocketSettings` in \
+             its place"
+        }
+        _ => "set `enable_bootstrap_user_data = true`, so that the module writes the bootstrap",
+    };
+    advice.to_owned()
 }

@@ -2,7 +2,7 @@ use willjoin_boot::node_config::Deviation;
 use willjoin_model::{Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 key replaces the earlier one whole, so a second `spec:` erases the cluster's details. Only the
 first YAML document of a part is read. Kubelet's own settings belong under `spec.kubelet.config`."#,
     symptoms: &[],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

@@ -5,7 +5,7 @@ use willjoin_boot::{node_config, tree};
 use willjoin_model::{HOLE, KubernetesVersion, Os, Text};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -32,7 +32,7 @@ starts with `{` as JSON."#,
         "cannot unmarshal",
         "error converting YAML to JSON",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check: |context| during(Phase::Reading, check(context)),
 };
 
@@ -128,7 +128,7 @@ fn bad_value(config: &NodeConfig, version: Option<KubernetesVersion>) -> Option<
         return fault(
             unexpanded,
             "a shell variable or command in it is never expanded",
-            "have Terraform write the value",
+            "write the value itself into the user data",
         );
     }
     if let Some(range) = field("spec.cluster.cidr")

@@ -4,7 +4,7 @@ use willjoin_boot::{Format, node_config};
 use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -15,7 +15,7 @@ pub const RULE: Rule = Rule {
 any other type or with none, which `cloudinit_config` makes `text/plain`, and it does not look
 inside a nested multipart. If no other part has the cluster's details, the node never joins."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN, "could not find NodeConfig within UserData"],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check: |context| during(Phase::Reading, check(context)),
 };
 

@@ -6,7 +6,7 @@ use willjoin_model::Text;
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -19,7 +19,7 @@ the first, unless the part has a merge rule such as
 `merge_type = "list(append)+dict(recurse_array)+str()"`. Within one cloud-config, a repeated key
 always drops the first."#,
     symptoms: &[],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check,
 };
 

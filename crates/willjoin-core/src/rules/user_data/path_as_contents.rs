@@ -1,9 +1,9 @@
 use willjoin_boot::Boot;
-use willjoin_model::{HOLE, Text, path};
+use willjoin_model::{HOLE, Part, Text, path};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, Rule, Stage};
+use crate::rules::{Context, Layer, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -22,7 +22,7 @@ userdata_template_file = "${path.module}/node.sh.tpl" # the node gets these few 
 userdata_template_file = file("${path.module}/node.sh.tpl")
 ```"#,
     symptoms: &["Unhandled non-multipart (text/x-not-multipart) userdata"],
-    stage: Stage::Format,
+    layer: Layer::Format,
     check,
 };
 
@@ -82,7 +82,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 }
             }
             .related(text.span(), "the path is written here")
-            .help("wrap the path in `file()`")
+            .help(Part::Either {
+                terraform: "wrap the path in `file()`",
+                pulumi: "read the file, with `fs.readFileSync(path, \"utf8\")`",
+            })
         };
         paths.map(draft).collect::<Vec<_>>()
     })

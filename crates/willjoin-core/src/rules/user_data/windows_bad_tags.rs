@@ -3,7 +3,7 @@ use willjoin_boot::sequence::Phase;
 use willjoin_model::{HOLE, Os};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -16,7 +16,7 @@ outside them, or has no `-EKSClusterName`, the node never joins.
 From v20, terraform-aws-modules/eks passes a managed group's `pre_bootstrap_user_data` on with no
 tags, unless it writes the bootstrap. Karpenter adds the tags itself, so leave them out there."#,
     symptoms: &[NEVER_JOINS, FAILED_TO_JOIN],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check: |context| during(Phase::Reading, check(context)),
 };
 

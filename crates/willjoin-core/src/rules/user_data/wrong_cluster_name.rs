@@ -4,7 +4,7 @@ use willjoin_boot::sequence::Phase;
 use willjoin_model::Os;
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -24,7 +24,7 @@ name becomes the name."#,
         "Unauthorized",
         "No cluster found for name",
     ],
-    stage: Stage::Content,
+    layer: Layer::Content,
     check: |context| during(Phase::Registration, check(context)),
 };
 

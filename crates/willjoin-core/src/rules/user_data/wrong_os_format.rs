@@ -1,9 +1,9 @@
 use willjoin_boot::Format;
 use willjoin_boot::shell::Step;
-use willjoin_model::{GroupKind, Os, Span};
+use willjoin_model::{GroupKind, Message, Os, Part, Span, message};
 
 use crate::findings::draft::Draft;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -29,7 +29,7 @@ Karpenter."#,
         "early-boot-config",
         "Error parsing TOML user data",
     ],
-    stage: Stage::Format,
+    layer: Layer::Format,
     check,
 };
 
@@ -64,14 +64,11 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 (true, ..) => (Draft::error, (Outcome::Rejected, "EKS refuses the group")),
                 (false, ..) => (Draft::error, (Outcome::NeverJoins, "the node never joins")),
             };
-        let help = match (group.kind, &group.wrapper) {
-            (GroupKind::Karpenter, _) => "make `amiFamily` and the image agree".to_owned(),
-            (_, Some(_)) => format!(
-                "tell the module the OS, with `ami_type`, or with `platform` before v20.9.0, and \
-                 give it settings that {os} reads"
-            ),
-            (_, None) => format!("write the user data for {os}, or use another image"),
-        };
+let help: Message = match (group.kind, &group.wrapper) {
+(GroupKind::Karpenter, _) => "make `amiFamily` and the image agree".into(),
+(_, Some(_)) => message![Part::Either { terraform: "tell the module the OS, with `ami_type`, or with `platform` before v20.9.0", pulumi: "tell @pulumi/eks the image's OS, with `operatingSystem` from version 3" }, format!(", and give it settings that {os} reads")],
+(_, None) => format!("write the user data for {os}, or use another image").into(),
+};
         let span = group
             .user_data_site
             .clone()

@@ -3,12 +3,12 @@
 use willjoin_model::cloudinit_provider::{MimePart, multipart};
 use willjoin_model::{Encoding, Hole, HoleKind, Text};
 
-use crate::eks::{AMI_TYPES, V3};
+use crate::components::eks::{AMI_TYPES, V3};
 use crate::js::Machine;
 use crate::js::heap::{Is, Js, source_names};
 use crate::kinds;
-use crate::stack::ResourceId;
-use crate::value::Value;
+use willjoin_model::resource::ResourceId;
+use willjoin_model::resource::Value;
 
 /// Outputs that are strings, and never empty.
 const ALWAYS_SET: [&str; 6] = ["id", "urn", "arn", "name", "endpoint", "version"];

@@ -7,7 +7,7 @@ use crate::emit;
 use crate::js::Machine;
 use crate::js::heap::{Is, Js};
 use crate::js::operators::to_number;
-use crate::value::Kind;
+use willjoin_model::resource::Kind;
 
 impl Machine<'_> {
     pub(super) fn config_method(

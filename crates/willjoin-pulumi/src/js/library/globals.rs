@@ -8,7 +8,7 @@ use crate::js::Machine;
 use crate::js::heap::{Is, Js, Shape};
 use crate::js::operators::to_number;
 use crate::survey::stringified::BY_TO_JSON;
-use crate::value::{Kind, Value, Wrapper};
+use willjoin_model::resource::{Kind, Value, Wrapper};
 
 /// As `JSON.stringify` sees a value.
 fn with_outputs_stringified(value: &Value) -> Value {
@@ -182,6 +182,7 @@ impl Machine<'_> {
     /// JSON or YAML.
     pub(super) fn parse_data(&mut self, text: &Js) -> Option<Js> {
         let Is::String(text) = &text.is else { return None };
-        (text.known().is_some() && self.affords(text.len())).then(|| self.thaw(&Value::parse(text)))
+        (text.known().is_some() && self.affords(text.len()))
+            .then(|| self.thaw(&crate::parse::parse(text)))
     }
 }

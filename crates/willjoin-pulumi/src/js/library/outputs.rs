@@ -9,8 +9,8 @@ use willjoin_model::{Hole, Span, Text, limits};
 use super::nth;
 use crate::js::Machine;
 use crate::js::heap::{Is, Js, Shape};
-use crate::stack::ResourceId;
 use crate::survey::stringified::{BY_TO_JSON, BY_TO_STRING};
+use willjoin_model::resource::ResourceId;
 
 /// What a value holds in all, while it is taken out of its Outputs.
 #[derive(Default)]

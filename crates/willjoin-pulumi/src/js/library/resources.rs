@@ -7,8 +7,9 @@ use super::secrets::written_secrets;
 use crate::js::Machine;
 use crate::js::heap::{Body, Is, Js, Shape, source_names};
 use crate::kinds::{self, PLAIN_PROVIDERS, is_custom};
-use crate::stack::{Resource, ResourceId};
-use crate::value::{Kind, Value};
+use crate::stack::Resource;
+use willjoin_model::resource::ResourceId;
+use willjoin_model::resource::{Kind, Value};
 
 /// A package of resources, and the way to something in it.
 pub fn package_of(path: &str) -> Option<(&str, &str)> {

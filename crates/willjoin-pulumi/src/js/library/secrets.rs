@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use willjoin_model::{Span, sensitive_attributes};
 
-use crate::value::{Kind, Value};
+use willjoin_model::resource::{Kind, Value};
 
 /// Resources whose name in Terraform does not follow from their type token.
 const RENAMED: [(&str, &str); 3] = [

@@ -8,7 +8,7 @@ mod tests;
 use willjoin_model::{Remark, Span, Version, path};
 
 use super::{Surroundings, line_at, ranges};
-use crate::eks::Release;
+use crate::components::eks::Release;
 use locks::{Dependent, LockReader};
 
 const NPM_NAME: &str = "@pulumi/eks";

@@ -8,7 +8,7 @@ use willjoin_model::{GroupKind, Os, Text, spelling};
 use self::values::{Kind, Mismatch};
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage, during};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -35,7 +35,7 @@ releases add keys."#,
         "duplicate key",
         "unknown field",
     ],
-    stage: Stage::Syntax,
+    layer: Layer::Syntax,
     check: |context| during(Phase::Reading, check(context)),
 };
 

@@ -8,7 +8,7 @@ use willjoin_model::{Edit, Os, Remedy, Text};
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
 use crate::rules::node::{Node, bootstrap_line};
-use crate::rules::{Context, FAILED_TO_JOIN, NEVER_JOINS, Rule, Stage};
+use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -50,7 +50,7 @@ cloud-init also passes over a single part, with no more than a line in its log:
         "Unhandled unknown content-type",
         "surrogates not allowed",
     ],
-    stage: Stage::Mime,
+    layer: Layer::Mime,
     check,
 };
 

@@ -1,0 +1,5 @@
+//! What EC2 launches a node from.
+
+pub mod autoscaling;
+pub mod image;
+pub mod launch;

@@ -1,0 +1,223 @@
+//! Node groups: `aws_eks_node_group`, and the autoscaling groups that are EKS nodes.
+
+use std::collections::HashSet;
+
+use willjoin_model::resource::{Extent, Kind, Place, ResourceId, Value};
+use willjoin_model::{
+    Fact, Field, GroupKind, Image, KubernetesVersion, NodeGroup, Remark, ResourceType, Setting,
+    Span, Text, Topic,
+};
+
+use super::cluster::{self, Cluster, ClusterId};
+use super::fields;
+use crate::compute::{autoscaling, image, launch};
+use crate::iam::principal::Principals;
+use crate::iam::role::RoleId;
+use crate::inventory::Inventory;
+use crate::network;
+
+/// How a [`NodeGroup`] hangs together with the resources around it.
+pub struct Group {
+    pub place: Place,
+    pub address: String,
+    pub is_managed: bool,
+    pub cluster: Fact<ClusterId>,
+    pub cluster_site: Option<Span>,
+    pub role: Fact<RoleId>,
+    pub role_site: Option<Span>,
+    /// Whether it has all that it is launched from in these files.
+    pub has_launch_settings: Fact<()>,
+    pub has_subnets_in_files: bool,
+}
+
+struct Reader<'a, 'r> {
+    inventory: &'a mut Inventory<'r>,
+    clusters: &'a [Cluster],
+    groups: Vec<Group>,
+    /// The launch templates and configurations that a group uses.
+    attached: HashSet<ResourceId>,
+}
+
+pub fn read(inventory: &mut Inventory<'_>, clusters: &[Cluster]) -> Vec<Group> {
+    let mut reader = Reader { inventory, clusters, groups: Vec::new(), attached: HashSet::new() };
+    for id in reader.inventory.all(ResourceType::NodeGroup) {
+        reader.managed(id);
+    }
+    for id in reader.inventory.all(ResourceType::AutoscalingGroup) {
+        reader.self_managed(id);
+    }
+    for kind in launch::TYPES {
+        for id in reader.inventory.all(kind) {
+            reader.unattached(id);
+        }
+    }
+    reader.groups
+}
+
+fn set_version(node: &mut NodeGroup, version: &Fact<KubernetesVersion>) {
+    node.kubernetes_version = version.known().copied();
+    node.note_unknown(Topic::KubernetesVersion, version.unknown().cloned());
+}
+
+impl Reader<'_, '_> {
+    /// A group with what its cluster gives it.
+    fn begin(
+        &mut self,
+        id: ResourceId,
+        kind: GroupKind,
+        cluster: Fact<ClusterId>,
+    ) -> (NodeGroup, Group) {
+        let mut node = self.inventory.new_group(id, kind);
+        if let Some(cluster) = cluster.known().map(|id| &self.clusters[id.0]) {
+            node.cluster.name = cluster.name.clone().or(node.cluster.name);
+            node.cluster.service_cidr.clone_from(&cluster.service_cidr);
+            if node.kubernetes_version.is_none() && node.unknown(Topic::KubernetesVersion).is_none()
+            {
+                set_version(&mut node, &cluster.version);
+            }
+        }
+        let is_managed = kind == GroupKind::Managed;
+        let subnets = if is_managed { "subnet_ids" } else { "vpc_zone_identifier" };
+        let subnets = self.inventory.attribute(id, subnets);
+        let group = Group {
+            place: self.inventory.place(id),
+            address: node.address.clone(),
+            is_managed,
+            cluster,
+            cluster_site: None,
+            role: Fact::Absent,
+            role_site: None,
+            has_launch_settings: Fact::Known(()),
+            has_subnets_in_files: network::creates_subnets(self.inventory, &subnets),
+        };
+        (node, group)
+    }
+
+    fn end(
+        &mut self,
+        id: ResourceId,
+        node: NodeGroup,
+        mut group: Group,
+        launch: Option<ResourceId>,
+        role: Value,
+    ) {
+        group.role = Principals::of(self.inventory, &role).only();
+        group.role_site = role.span;
+        self.groups.push(group);
+        self.attached.extend(launch);
+        self.inventory.add_group(node, id, launch);
+    }
+
+    fn managed(&mut self, id: ResourceId) {
+        let cluster_name = self.inventory.attribute(id, "cluster_name");
+        let cluster = cluster::named(self.inventory, cluster_name.clone());
+        let (mut node, mut group) = self.begin(id, GroupKind::Managed, cluster);
+        node.cluster.name =
+            node.cluster.name.or(cluster_name.text()).filter(|name| !name.is_empty());
+        group.cluster_site = cluster_name.span;
+        let version = self.inventory.attribute(id, "version");
+        if !version.is_absent() {
+            set_version(&mut node, &cluster::kubernetes_version(&version));
+        }
+        fields::add_labels_and_taints(self.inventory, &mut node, id);
+        // A group that exists also shows what AWS has filled in.
+        if !group.place.exists_already {
+            fields::add_group_fields(self.inventory, &mut node, id);
+        }
+
+        let blocks = self.inventory.attribute(id, "launch_template").items();
+        let references = launch::references_in(&blocks, ["id", "name"]);
+        let mut template = None;
+        if references.is_empty() {
+            node.image = Image::Eks;
+        } else {
+            let found = self.inventory.find(&references, &launch::TYPES);
+            launch::attach(self.inventory, &mut node, &found, &references);
+            template = found.known().copied();
+            group.has_launch_settings = found.map(drop);
+        }
+        if template.is_some() || blocks.iter().any(|block| matches!(block.kind, Kind::Map(_, None)))
+        {
+            self.add_template(&mut node, template);
+        }
+        let ami_type = self.inventory.attribute(id, "ami_type");
+        image::set_ami_type(self.inventory.dialect(), &mut node, &ami_type);
+        let role = self.inventory.attribute(id, "node_role_arn");
+        self.end(id, node, group, template, role);
+    }
+
+    fn add_template(&mut self, node: &mut NodeGroup, template: Option<ResourceId>) {
+        let span = node.declared.clone();
+        node.settings.push(Setting { field: Field::LAUNCH_TEMPLATE, span, text: Text::default() });
+        if let Some(template) = template {
+            fields::add_template_fields(self.inventory, node, template);
+        }
+    }
+
+    fn self_managed(&mut self, id: ResourceId) {
+        let references = autoscaling::launch_references(self.inventory, id);
+        let found = self.inventory.find(&references, &launch::TYPES);
+        let settings = found.known().copied();
+        let tag = autoscaling::cluster_tag(self.inventory, id);
+        let is_for_eks = self.inventory.place(id).maker.is_some()
+            || settings
+                .and_then(|it| launch::is_for_eks(self.inventory, it))
+                .unwrap_or(tag.is_some());
+        if !is_for_eks {
+            return;
+        }
+        let mut cluster = cluster::named(self.inventory, tag.clone().unwrap_or_default());
+        if let (None, Some(settings)) = (cluster.known(), settings) {
+            let user_data = launch::user_data(self.inventory, settings);
+            if let Fact::Known(read) = cluster::read_by(self.inventory, &user_data) {
+                cluster = Fact::Known(read);
+            }
+        }
+        let (mut node, mut group) = self.begin(id, GroupKind::SelfManaged, cluster);
+        if node.cluster.name.is_none() {
+            node.cluster.name = tag.and_then(|tag| tag.text());
+            node.cluster.name_is_guessed = true;
+        }
+        if let (None, [only]) = (node.kubernetes_version, self.clusters) {
+            node.kubernetes_version = only.version.known().copied();
+        }
+        // An autoscaling group has no labels of its own, but a tool that makes one may pass some on.
+        fields::add_labels_and_taints(self.inventory, &mut node, id);
+        launch::attach(self.inventory, &mut node, &found, &references);
+        group.has_launch_settings = found.map(drop);
+        let role = settings.map(|it| launch::role(self.inventory, it)).unwrap_or_default();
+        self.end(id, node, group, settings, role);
+    }
+
+    /// Launch settings for EKS nodes that no group is seen to use.
+    fn unattached(&mut self, id: ResourceId) {
+        if self.attached.contains(&id) {
+            return;
+        }
+        let place = self.inventory.place(id);
+        let is_alone = self.inventory.extent() == Extent::Single;
+        if place.maker.is_some() && !is_alone {
+            return;
+        }
+        if place.maker.is_none() && launch::is_for_eks(self.inventory, id) != Some(true) {
+            return;
+        }
+        if !is_alone {
+            let reason = format!(
+                "{} looks meant for EKS nodes, but no node group in these files is seen to use it",
+                self.inventory.name(id)
+            );
+            return self.inventory.project().unchecked.push(Remark::new(reason, place.span));
+        }
+        // An autoscaling group cannot use a template that has no image.
+        let is_managed = self.inventory.attribute(id, "image_id").is_absent();
+        let kind = if is_managed { GroupKind::Managed } else { GroupKind::SelfManaged };
+        let (mut node, group) = self.begin(id, kind, Fact::Absent);
+        launch::attach(self.inventory, &mut node, &Fact::Known(id), &[]);
+        if is_managed {
+            self.add_template(&mut node, Some(id));
+            node.os_is_default = true;
+        }
+        self.end(id, node, group, Some(id), Value::default());
+    }
+}

@@ -1,0 +1,4 @@
+//! Roles, and what they may do.
+
+pub mod principal;
+pub mod role;

@@ -1,0 +1,227 @@
+//! The model of @pulumi/eks: what each release refuses, ignores and gets wrong, and the resources that it makes.
+
+mod cluster;
+mod image;
+mod managed;
+mod rejections;
+mod release;
+mod self_managed;
+mod user_data;
+
+use willjoin_model::{BugEffect, Explanation, Fault, FaultKind, Hole, Label, Span, Version};
+
+pub use image::AMI_TYPES;
+pub use release::Release;
+
+use super::Expansion;
+use crate::kinds;
+use crate::stack::{Resource, Stack};
+use willjoin_model::resource::Model;
+use willjoin_model::resource::ResourceId;
+use willjoin_model::resource::{Kind, Value};
+
+/// The release that made the Node.js classes remote, and brought AL2023 and Bottlerocket.
+pub const V3: Version = Version(3, 0, 0);
+
+/// One component, while its children are worked out.
+struct Component<'a> {
+    stack: &'a mut Stack,
+    release: &'a Release,
+    id: ResourceId,
+    args: Value,
+    faults: Vec<Fault>,
+}
+
+/// Makes the children that bear on nodes, as a release without bugs would.
+pub struct EksComponents;
+
+impl Model<Expansion<'_>, ResourceId> for EksComponents {
+    fn emit(&self, expansion: &mut Expansion<'_>, id: ResourceId) -> bool {
+        let Expansion { stack, eks_release: release, project } = expansion;
+        let make = match &*stack[id].kind {
+            kinds::EKS_CLUSTER => Component::cluster,
+            kinds::EKS_MANAGED_GROUP => Component::managed_group,
+            kinds::EKS_GROUP | kinds::EKS_GROUP_V2 => Component::self_managed_group,
+            _ => return false,
+        };
+        let (args, address) = (stack[id].inputs.clone(), stack.address(id));
+        let mut component = Component { stack, release, id, args, faults: Vec::new() };
+        make(&mut component);
+        for mut fault in component.faults {
+            fault.groups.push(address.clone());
+            fault.assumes.extend(release.assumes.clone());
+            project.faults.push(fault);
+        }
+        true
+    }
+}
+
+impl Component<'_> {
+    fn is_from(&self, version: Version) -> bool {
+        self.release.version >= version
+    }
+
+    fn kind(&self) -> &str {
+        &self.stack[self.id].kind
+    }
+
+    fn place(&self, value: &Value) -> Option<Span> {
+        Some(self.stack[self.id].place(value))
+    }
+
+    fn report(&mut self, kind: FaultKind, value: &Value, related: Option<(&Value, &str)>) {
+        let mut fault = self.stack[self.id].fault(kind, value);
+        let label =
+            related.and_then(|(other, message)| Some(Label::new(other.span.clone()?, message)));
+        fault.related.extend(label.filter(|label| label.span != fault.span));
+        self.faults.push(fault);
+    }
+
+    fn reject(
+        &mut self,
+        value: &Value,
+        because_of: &Value,
+        reason: impl Into<String>,
+        cure: impl Into<String>,
+    ) {
+        let reason = format!("{} throws: {}", self.stack[self.id], reason.into());
+        self.report(
+            FaultKind::RejectedOption(Explanation::new(reason, cure)),
+            value,
+            Some((because_of, "because of this")),
+        );
+    }
+
+    /// A refusal for want of a feature, which a later release of the same major version may add.
+    fn reject_for_now(
+        &mut self,
+        value: &Value,
+        because_of: &Value,
+        reason: impl Into<String>,
+        cure: impl Into<String>,
+    ) {
+        self.reject(value, because_of, reason, cure);
+        if let Some(fault) = self.faults.last_mut() {
+            fault.assumes.extend(self.release.assumes_no_addition.clone());
+        }
+    }
+
+    fn throws(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault.kind, FaultKind::RejectedOption(_)))
+    }
+
+    fn ignore(&mut self, name: &str, value: &Value, because_of: &Value, why: Explanation) {
+        self.report(
+            FaultKind::IgnoredOption { name: name.to_owned(), why },
+            value,
+            Some((because_of, "this decides so")),
+        );
+    }
+
+    /// Reports a bug, if this release has it.
+    fn bug(
+        &mut self,
+        releases: std::ops::Range<Version>,
+        effect: BugEffect,
+        value: &Value,
+        what: &str,
+    ) {
+        if releases.contains(&self.release.version) {
+            let mut cure = format!("upgrade @pulumi/eks to {} or later", releases.end);
+            if releases.end.0 > self.release.version.0 {
+                cure += ", by its migration guide: a new major version can replace nodes";
+            }
+            let why =
+                Explanation::new(format!("@pulumi/eks {} {what}", self.release.version), cure);
+            let pin = Value::default().at(self.release.site.clone());
+            self.report(
+                FaultKind::PackageBug { effect, why },
+                value,
+                Some((&pin, "the version is set here")),
+            );
+        }
+    }
+
+    fn child(&mut self, kind: &str, suffix: &str, inputs: Value) -> ResourceId {
+        let own = &self.stack[self.id];
+        let child = Resource {
+            parent: Some(self.id),
+            is_custom: true,
+            assumes: own.assumes.iter().chain(&self.release.assumes).cloned().collect(),
+            ..Resource::new(kind, format!("{}{suffix}", own.name), own.span.clone(), inputs)
+        };
+        self.stack.add(child)
+    }
+
+    /// The cluster that a group is given.
+    fn given_cluster(&self) -> GivenCluster {
+        let given = self.args.get("cluster");
+        let found = self.stack.referents(&given, &[kinds::EKS_CLUSTER, kinds::CLUSTER]);
+        let component = found.first().map(|id| self.stack.owner(*id)).filter(|owner| {
+            self.stack[*owner].kind == kinds::EKS_CLUSTER
+                && found.iter().all(|id| self.stack.owner(*id) == *owner)
+        });
+        component
+            .map_or_else(|| GivenCluster::unseen(&given), |id| GivenCluster::of(self.stack, id))
+    }
+}
+
+/// What a group takes from its cluster.
+struct GivenCluster {
+    id: Option<ResourceId>,
+    args: Value,
+    name: Value,
+    endpoint: Value,
+    certificate: Value,
+    service_cidr: Value,
+}
+
+impl GivenCluster {
+    /// The subnets of a group with these options.
+    fn subnets_for(&self, options: &Value) -> Value {
+        let own = ["subnetIds", "nodeSubnetIds"].map(|key| options.get(key));
+        let of_cluster =
+            ["privateSubnetIds", "subnetIds", "publicSubnetIds"].map(|key| self.args.get(key));
+        own.into_iter().chain(of_cluster).find(|ids| !ids.is_absent()).unwrap_or_default()
+    }
+
+    fn of(stack: &Stack, id: ResourceId) -> Self {
+        let args = stack[id].inputs.clone();
+        let given_or_output = |key: &str, output: &str| match args.get(key) {
+            given if matches!(given.kind, Kind::String(_)) && given.is_on() => {
+                Value { from: vec![id], ..given }
+            }
+            _ => stack.output(id, output),
+        };
+        Self {
+            id: Some(id),
+            name: given_or_output("name", "name"),
+            endpoint: stack.output(id, "endpoint"),
+            certificate: stack.output(id, "certificateAuthority"),
+            service_cidr: given_or_output("kubernetesServiceIpAddressRange", "serviceIpv4Cidr"),
+            args,
+        }
+    }
+
+    fn unseen(given: &Value) -> Self {
+        let output = |name: &str| {
+            let hole = Hole {
+                filled: true,
+                ..Hole::input(format!("cluster.{name}"), "the cluster is made elsewhere")
+            };
+            Value { from: given.sources(), ..willjoin_model::Text::hole(hole).into() }
+        };
+        Self {
+            id: None,
+            args: Value::unknown(Hole::derived("cluster", "the cluster is made elsewhere")),
+            name: output("name"),
+            endpoint: output("endpoint"),
+            certificate: output("certificateAuthority"),
+            service_cidr: output("serviceIpv4Cidr"),
+        }
+    }
+}
+
+fn unknown(reason: &str) -> Value {
+    Value::unknown(Hole::derived("user data", reason))
+}

@@ -1,0 +1,164 @@
+//! What the root module makes around its groups: the cluster, add-ons, access entries and aws-auth.
+
+use willjoin_hcl::syntax::references::references;
+use willjoin_hcl::value::{ModuleId, Value};
+use willjoin_model::resource::{Maker, Place};
+use willjoin_model::{Hole, ResourceType};
+
+use super::call::Call;
+use super::cluster::{CLUSTER_RESOURCE, Cluster};
+use crate::survey::Survey;
+use crate::survey::dependencies::{ALL, CLUSTER, GROUPS};
+use crate::survey::resources::Emitted;
+
+const AWS_AUTH_INPUTS: [&str; 4] = [
+    "aws_auth_roles",
+    "aws_auth_node_iam_role_arns_non_windows",
+    "aws_auth_node_iam_role_arns_windows",
+    "map_roles",
+];
+
+/// A nested block with one attribute.
+pub fn block(name: &str, value: Option<Value>) -> Value {
+    Value::object(value.map(|value| (name.to_owned(), value)).into_iter().collect())
+}
+
+pub fn aws_auth(address: String, place: &Place, roles: Value) -> Emitted {
+    Emitted::new(ResourceType::ConfigMapPatch, address, place)
+        .with("metadata", block("name", Some("aws-auth".into())))
+        .with("data", roles)
+}
+
+/// The entries of a map input that are known, and one unknown entry for any others.
+fn entries_of(map: Option<Value>) -> Vec<(String, Value)> {
+    let Some(map) = map else { return Vec::new() };
+    let known = map.known_part().and_then(Value::entries).cloned().unwrap_or_default();
+    let mut entries: Vec<_> = known.into_iter().collect();
+    if map.is_unknown() {
+        entries.push(("*".to_owned(), Value::unknown(Value::hole_of("for", [&map]))));
+    }
+    entries
+}
+
+impl Survey<'_, '_> {
+    /// An argument of the call. One that fails is unknown, so that it hides nothing else.
+    pub(super) fn input(&mut self, id: ModuleId, name: &str) -> Option<Value> {
+        match self.evaluator.argument(id, name) {
+            Ok(value) => value.filter(|value| !value.is_null()),
+            Err(error) => Some(Value::unknown(Hole::derived(name, error.to_string()))),
+        }
+    }
+
+    fn key_of(&mut self, entry: &Value, key: &str) -> Option<Value> {
+        self.evaluator.setting(entry, key).ok().flatten()
+    }
+
+    pub(super) fn place_in(&mut self, id: ModuleId, call: &Call, node: &str) -> Place {
+        let mut place = self.place_in_call(id, node);
+        place.assumes.extend(call.assumes.clone());
+        Place { maker: Some(Maker::EksModule(call.version)), ..place }
+    }
+
+    pub(super) fn emit_cluster(&mut self, id: ModuleId, call: &Call, cluster: &Cluster) {
+        let base = self.evaluator.module(id).address.clone();
+        let place = self.place_in(id, call, CLUSTER);
+        let default_mode = call.since(20, 0, 0).then(|| "API_AND_CONFIG_MAP".into());
+        let mode = self.input(id, "authentication_mode").or(default_mode);
+        let default_addons = self.input(id, "bootstrap_self_managed_addons");
+        let resource =
+            Emitted::new(ResourceType::Cluster, format!("{base}.{CLUSTER_RESOURCE}"), &place)
+                .with("name", cluster.name.clone())
+                .with("version", cluster.version.clone())
+                .with("access_config", block("authentication_mode", mode))
+                .with(
+                    "kubernetes_network_config",
+                    block("service_ipv4_cidr", cluster.ipv4_cidr.clone()),
+                )
+                .with(
+                    "compute_config",
+                    self.input(id, call.input("cluster_compute_config", "compute_config")),
+                )
+                .with(
+                    "bootstrap_self_managed_addons",
+                    default_addons.unwrap_or((!call.since(21, 0, 0)).into()),
+                );
+        self.table.emit(resource);
+        self.eks_module.cluster_names.extend(cluster.name.to_text().ok());
+
+        for (key, _) in entries_of(self.input(id, "fargate_profiles")) {
+            let address =
+                format!("{base}.module.fargate_profile[{key:?}].aws_eks_fargate_profile.this[0]");
+            self.table.emit(Emitted::new(ResourceType::FargateProfile, address, &place));
+        }
+        for (key, addon) in entries_of(self.input(id, call.input("cluster_addons", "addons"))) {
+            self.emit_addon(id, call, cluster, &key, &addon);
+        }
+        self.emit_grants(id, call, cluster);
+    }
+
+    fn emit_addon(
+        &mut self,
+        id: ModuleId,
+        call: &Call,
+        cluster: &Cluster,
+        key: &str,
+        addon: &Value,
+    ) {
+        let mut place = self.place_in(id, call, &format!("(add-on {key})"));
+        place.span = addon.span().unwrap_or(place.span);
+        let before_compute = self.key_of(addon, "before_compute");
+        let is_early = before_compute.map_or(Some(false), |flag| flag.to_bool().ok().flatten());
+        let after = self.place_in_call(id, if is_early == Some(true) { CLUSTER } else { GROUPS });
+        let all = self.place_in_call(id, ALL);
+        self.dependencies.connect(place.node, after.node, None, is_early.is_some());
+        self.dependencies.connect(all.node, place.node, None, true);
+
+        let own_name =
+            self.key_of(addon, "name").filter(|name| key == "*" || name.as_str().is_some());
+        let address = format!("{}.aws_eks_addon.this[{key:?}]", self.evaluator.module(id).address);
+        let mut resource = Emitted::new(ResourceType::Addon, address, &place)
+            .with("addon_name", own_name.unwrap_or_else(|| key.into()))
+            .with("cluster_name", cluster.name.clone());
+        for name in ["service_account_role_arn", "pod_identity_association", "timeouts"] {
+            resource = resource.with(name, self.key_of(addon, name));
+        }
+        self.table.emit(resource);
+    }
+
+    /// The roles that the call lets in through its own inputs.
+    fn emit_grants(&mut self, id: ModuleId, call: &Call, cluster: &Cluster) {
+        let base = self.evaluator.module(id).address.clone();
+        let place = self.place_in(id, call, ALL);
+        let roles = AWS_AUTH_INPUTS.into_iter().filter_map(|name| self.input(id, name)).collect();
+        let address = format!("{base}.kubernetes_config_map_v1_data.aws_auth[0]");
+        self.table.emit(aws_auth(address, &place, Value::tuple(roles)));
+        if !call.since(20, 0, 0) && self.is_referred_to(id, "aws_auth_configmap_yaml") {
+            let reason = "the output `aws_auth_configmap_yaml` may be applied by other means";
+            let roles = Value::unknown(Hole::derived("aws-auth", reason));
+            self.table.emit(aws_auth(format!("{base}.aws_auth_configmap_yaml"), &place, roles));
+        }
+        for (key, entry) in entries_of(self.input(id, "access_entries")) {
+            let address = format!("{base}.aws_eks_access_entry.this[{key:?}]");
+            let mut place =
+                Place { span: entry.span().unwrap_or(place.span.clone()), ..place.clone() };
+            if key == "*" {
+                place.assumes.push("`access_entries` holds an entry".to_owned());
+            }
+            let resource = Emitted::new(ResourceType::AccessEntry, address, &place)
+                .with("cluster_name", cluster.name.clone())
+                .with("principal_arn", self.key_of(&entry, "principal_arn"))
+                .with("type", self.key_of(&entry, "type"));
+            self.table.emit(resource);
+        }
+    }
+
+    /// Whether the module that makes the call reads this output.
+    fn is_referred_to(&self, id: ModuleId, output: &str) -> bool {
+        let caller = self.evaluator.module(id).parent.map(|parent| self.evaluator.module(parent));
+        let Some(source) = caller.and_then(|caller| caller.source.as_ref().ok()) else {
+            return false;
+        };
+        let mut all = source.expressions().into_iter().flat_map(references);
+        all.any(|reference| reference.path.contains(&output))
+    }
+}
