@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::sync::LazyLock;
 
-/// From the AWS provider's schema. A test in `crates/willjoin/tests/secrets.rs` holds it to that.
+/// From the AWS provider's schema. A test in `crates/willjoin/tests/cli/secrets.rs` holds it to that.
 const OF_AWS: &str = include_str!("sensitive_attributes/aws.txt");
 /// The AWS provider's own credentials, and providers that are common beside it.
 const OF_OTHERS: &str = include_str!("sensitive_attributes/others.txt");

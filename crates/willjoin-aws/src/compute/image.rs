@@ -130,7 +130,7 @@ pub fn set_ami_type(dialect: Dialect, group: &mut NodeGroup, ami_type: &Value) {
         return;
     }
     group.os_is_default = ami_type.is_absent();
-    group.image_name = ami_type.text();
+    group.image_name = ami_type.text().filter(|_| ami_type.gap().is_none());
     group.kubernetes_version = pinned_version(group, named).or(group.kubernetes_version);
     group.note_unknown(Topic::Os, ami_type.why_unknown());
     if let (true, Some(version)) = (group.os_is_default, group.kubernetes_version) {

@@ -1,7 +1,7 @@
 //! `aws_launch_template` and `aws_launch_configuration`: the image, the user data and the role.
 
 use willjoin_model::resource::{Kind, ResourceId, Value};
-use willjoin_model::{Encoding, Fact, NodeGroup, ResourceType, Text, UserData};
+use willjoin_model::{Dialect, Encoding, Fact, NodeGroup, ResourceType, Text, UserData};
 
 use super::image;
 use crate::inventory::Inventory;
@@ -70,11 +70,17 @@ pub fn attach(
 
 /// The role of the instance profile, placed where the profile is named.
 pub fn role(inventory: &mut Inventory<'_>, id: ResourceId) -> Value {
-    let blocks = inventory.attribute(id, "iam_instance_profile").items();
-    let references = references_in(&blocks, ["name", "arn"]);
+    let given = inventory.attribute(id, "iam_instance_profile");
+    let references = references_in(&given.items(), ["name", "arn"]);
     match inventory.find(&references, &[ResourceType::InstanceProfile]) {
         Fact::Known(profile) => {
-            let span = references.first().and_then(|reference| reference.span.clone());
+            // Stored fingerprints hold this place, which in a program is the whole property.
+            let named = if inventory.dialect() == Dialect::Pulumi {
+                Some(&given)
+            } else {
+                references.first()
+            };
+            let span = named.and_then(|named| named.span.clone());
             Value { span, ..inventory.attribute(profile, "role") }
         }
         Fact::Unknown(_) => references.into_iter().next().unwrap_or_default(),

@@ -226,6 +226,22 @@ fn label(index: usize) -> String {
     format!("planned{index:07}")
 }
 
+/// Whether an unknown attribute is one that the provider fills in, because it is not set or is set to null.
+fn is_left_to_provider(instance: &Instance<'_>, name: &str, expression: Option<&RawValue>) -> bool {
+    // Modules pass these on from variables that are null, and hardly ever from what an apply makes.
+    const OFTEN_NULL: [&str; 5] =
+        ["ami_type", "version", "release_version", "disk_size", "instance_types"];
+    let Some(expression) = expression else { return true };
+    let is_plain_value = |reference: &String| {
+        ["var.", "local.", "each.", "data.aws_ssm_parameter."]
+            .iter()
+            .any(|start| reference.starts_with(start))
+    };
+    instance.change.kind == "aws_eks_node_group"
+        && OFTEN_NULL.contains(&name)
+        && references_in(expression).iter().all(is_plain_value)
+}
+
 fn body<'p>(
     plan: &mut Plan,
     instance: &'p Instance<'p>,
@@ -250,6 +266,11 @@ fn body<'p>(
         })
     };
 
+    let node = plan.dependencies.node_at(&instance.address);
+    if configured.is_none() {
+        plan.dependencies.graph.add_unseen_edges(node, omitted("the configuration of a resource"));
+    }
+
     let header = plan.span(instance.change.address);
     let mut attributes = Vec::new();
     for (name, value) in plan.attributes(&instance.address, &unknown)? {
@@ -257,7 +278,6 @@ fn body<'p>(
         if expression(&name).is_some() {
             sources = referred(&name);
         } else if value.children().any(|block| block.entries().is_some()) {
-            let node = plan.dependencies.node_at(&instance.address);
             plan.dependencies.graph.add_unseen_edges(node, omitted("dynamic blocks"));
         }
         if !sources.is_empty() {
@@ -283,8 +303,10 @@ fn body<'p>(
             }
             // A launch template needs base64, so a call that the plan does not show must add it.
             None if name == "base64_encode" => ExprKind::Literal(true.into()),
-            // Unknown and not configured means that the provider fills it in.
-            None if value.is_unknown() && configured.is_some() && expression(&name).is_none() => {
+            None if value.is_unknown()
+                && configured.is_some()
+                && is_left_to_provider(instance, &name, expression(&name)) =>
+            {
                 continue;
             }
             None => ExprKind::Literal(value),

@@ -114,7 +114,11 @@ impl Machine<'_> {
                 let count = usize::try_from(first.as_index()?)
                     .ok()
                     .filter(|count| self.affords(count.saturating_mul(text.weight().max(1))))?;
-                std::iter::repeat_n(text.clone(), count).collect()
+                match text.known() {
+                    // One piece for each repeat would make every later step slow.
+                    Some(known) => text.rewritten(&known.repeat(count)),
+                    None => std::iter::repeat_n(text.clone(), count).collect(),
+                }
             }
             "includes" | "startsWith" | "endsWith" | "indexOf" if arguments.len() > 1 => {
                 return None;
