@@ -89,10 +89,16 @@ impl Settings {
             && !self.call.since(18, 2, 5)
             && self.collection.is_none()
             && reference.is_none();
+        // Before v19 that name is the group's key, unless it is set to the empty string.
+        let has_default_name = is_managed
+            && !self.call.since(19, 0, 0)
+            && self.collection.is_some()
+            && self.raw(reference_key)?.is_none();
         Ok(match (self.flag("create_launch_template", true)?, reference) {
             (true, _) if is_unattached => Template::Without("launch_template_name"),
             (true, _) => Template::Modules,
             (false, Some(reference)) => Template::Users(reference),
+            (false, None) if has_default_name => Template::Users(self.key.as_str().into()),
             (false, None) => Template::Without("create_launch_template"),
         })
     }
