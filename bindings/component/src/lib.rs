@@ -61,6 +61,10 @@ impl wit::GuestReport for Report {
         self.node_groups.iter().map(records::node_group).collect()
     }
 
+    fn stages(&self) -> Vec<wit::Stage> {
+        self.node_groups.iter().flat_map(records::stages).collect()
+    }
+
     fn ignored(&self) -> Vec<wit::IgnoredFinding> {
         self.ignored.iter().map(records::ignored).collect()
     }

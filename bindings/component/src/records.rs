@@ -94,6 +94,23 @@ pub fn node_group(group: &GroupSummary) -> wit::NodeGroup {
     }
 }
 
+pub fn stages(group: &GroupSummary) -> [wit::Stage; 4] {
+    let stages = &group.stages;
+    let named = [
+        ("launch", &stages.launch),
+        ("boot", &stages.boot),
+        ("network", &stages.network),
+        ("access", &stages.access),
+    ];
+    named.map(|(name, stage)| wit::Stage {
+        project: group.project.clone(),
+        address: group.address.clone(),
+        name: name.to_owned(),
+        status: word(stage.status),
+        reason: stage.reason.clone(),
+    })
+}
+
 pub fn module_use(module: &ModuleUse) -> wit::ModuleUse {
     let ModuleUse { project, address, source, version, requested, installed, .. } = module.clone();
     wit::ModuleUse { project, address, source, version, requested, installed }

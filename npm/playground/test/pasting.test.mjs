@@ -87,9 +87,8 @@ scenario("a bare script goes by its pickers", async (app) => {
 scenario("messages use the tab's name, and the user's own text stays as it is", async (app) => {
   const own = "var._0_________ untitled.entry.tf; give it with --var or --var-file";
   await app.press("Paste your own");
-  await app.paste(ENTRY.replace("remove cronie", `remove '${own}'`));
-  assert.ok((await app.texts(".step-title")).some((title) => title.includes(own)));
-  assert.ok((await app.texts(".line")).some((line) => line.includes(own)));
+  await app.paste(`eks_managed_node_groups = {\n"${own}" = {\n${ATTRIBUTES}}\n}`);
+  assert.deepEqual(await app.texts(".group h2"), [own]);
 
   await app.paste('resource "aws_eks_node_group" "web" {\n  a = = 1\n}');
   assert.match((await app.texts(".remarks li"))[0], /^untitled cannot be parsed/);

@@ -59,10 +59,22 @@ function comparable(value, key) {
   return Object.fromEntries(renamed.map(([name, item]) => [name, comparable(item, name)]));
 }
 
+/** A released record cannot grow, so the component lists the stages apart from their groups. */
+function withStagesApart({ node_groups, ...report }) {
+  const stages = node_groups.flatMap(({ project, address, stages }) =>
+    Object.entries(stages).map(([name, stage]) => ({ project, address, name, ...stage })),
+  );
+  return { ...report, stages, node_groups: node_groups.map((it) => ({ ...it, stages: null })) };
+}
+
 function assertSameRecords(actual, expected) {
   assert.equal(actual.text, expected.text, expected.name);
   assert.equal(actual.json, expected.json, expected.name);
-  assert.deepEqual(comparable(actual.report), comparable(expected.report), expected.name);
+  assert.deepEqual(
+    comparable(actual.report),
+    comparable(withStagesApart(expected.report)),
+    expected.name,
+  );
   assert.deepEqual(comparable(actual.rendering), comparable(expected.rendering), expected.name);
 }
 
@@ -183,7 +195,10 @@ test("the component under jco", async () => {
     const actual = {
       text: report.toText(false),
       json: report.toJson(),
-      report: records(report, "findings ignored nodeGroups modules unchecked errors missingFiles"),
+      report: records(
+        report,
+        "findings ignored nodeGroups stages modules unchecked errors missingFiles",
+      ),
       rendering: records(
         checks.render(listed(expected.files), options),
         "nodeGroups errors missingFiles",

@@ -1,6 +1,6 @@
 // The page's words and colours for the values in a report.
 
-import type { GroupKind, Os, Severity, Verdict } from "willjoin/browser";
+import type { GroupKind, Os, Severity, StageStatus, Verdict } from "willjoin/browser";
 
 import type { Kind } from "../workspace/workspace";
 import type { IconName } from "./Icon";
@@ -19,6 +19,20 @@ export const VERDICTS: Record<Verdict, Status> = {
   "at-risk": { label: "At risk", tone: "risk", icon: "exclamation" },
   unchecked: { label: "Unchecked", tone: "plain", icon: "question" },
   "no-fault-found": { label: "No fault found", tone: "good", icon: "check" },
+};
+
+/** In the order that a node goes through them. */
+export const STAGES = [
+  { name: "launch", label: "Launch" },
+  { name: "boot", label: "Boot" },
+  { name: "network", label: "Network" },
+  { name: "access", label: "Access" },
+] as const;
+
+export const STAGE_STATUSES: Record<StageStatus, string> = {
+  checked: "Checked",
+  partly: "Partly checked",
+  "not-in-files": "Not in these files",
 };
 
 export const SEVERITY_TONES: Record<Severity, Tone> = {
