@@ -63,6 +63,18 @@ test("messages call a file by the name that is given for it, and locations by it
   assert.equal(error.location.path, "a.tf");
 });
 
+test("a broken lock file is listed, and the manifest's range counts in its place", () => {
+  const report = check({
+    "Pulumi.yaml": "name: demo\nruntime: nodejs\n",
+    "package.json": '{ "dependencies": { "@pulumi/eks": "^2.7.0" } }',
+    "package-lock.json": '{\n<<<<<<< HEAD\n  "packages": {}\n',
+    "index.ts": 'import * as eks from "@pulumi/eks";\nnew eks.Cluster("demo", {});',
+  });
+  assert.deepEqual([report.errors, report.modules[0].version], [[], "2.8.1"]);
+  const reasons = report.unchecked.map(({ reason }) => reason);
+  assert.match(reasons.join("\n"), /^package-lock.json cannot be parsed, so no version/m);
+});
+
 test("an option that is null is unset", () => {
   const options = { os: null, ignoreConfig: null, varFiles: null, paths: null };
   assert.deepEqual(check(hardening, options), check(hardening));

@@ -3,7 +3,7 @@
 use willjoin_boot::{Boot, Format};
 use willjoin_model::{
     Advice, Charset, DecodeError, Encoding, GroupKind, Image, NodeGroup, Os, Project, Remark,
-    SourceFile, Span, Text, UserData, decompress, limits, path,
+    SourceFile, Span, Text, Topic, Unknown, UserData, decompress, limits, path,
 };
 
 use crate::config::options::{Options, UserDataKind};
@@ -70,12 +70,14 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
              ClusterConfig or user data of a known form; {advice}"
         )));
     }
-    let mut project = Project { path: path.to_owned(), groups: vec![group], ..Project::default() };
-    let reason = format!(
-        "what depends on the kind of node group was not checked in {}; {}",
-        options.name_of(path),
-        interface.advise(Advice::NameKind)
-    );
-    project.unchecked.extend(options.kind.is_none().then(|| Remark::new(reason, None)));
-    Ok(project)
+    let not_given = |what: &str, advice| {
+        Some(Unknown::new(format!("{what} was not given; {}", interface.advise(advice)), None))
+    };
+    if options.kind.is_none() {
+        group.note_unknown(Topic::Image, not_given("the kind of node group", Advice::NameKind));
+    }
+    if options.os.is_none() {
+        group.note_unknown(Topic::Os, not_given("it", Advice::NameOs));
+    }
+    Ok(Project { path: path.to_owned(), groups: vec![group], ..Project::default() })
 }

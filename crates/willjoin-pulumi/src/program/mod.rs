@@ -65,6 +65,7 @@ pub fn read_program<Views: Default>(
         release: Release::unpinned(None),
         aliases: Vec::new(),
         missing: RefCell::default(),
+        unused: RefCell::default(),
     };
     let mut views = Views::default();
     let mut survey_stack = |stack, release: &Release, project| {
@@ -72,8 +73,9 @@ pub fn read_program<Views: Default>(
         views = read;
         project
     };
-    let project = survey_folder(&mut around, project_file, settings, &mut survey_stack)
+    let mut project = survey_folder(&mut around, project_file, settings, &mut survey_stack)
         .unwrap_or_else(|error| Project { errors: vec![error], ..Project::default() });
+    project.unchecked.extend(around.unused.take());
     let mut reading = Reading {
         project: Project { path: folder, ..project },
         views,

@@ -27,6 +27,8 @@ pub struct Surroundings<'a> {
     /// From tsconfig.json: a pattern of imports, and the path that it stands for.
     pub aliases: Vec<(String, String)>,
     pub missing: RefCell<BTreeSet<String>>,
+    /// Files that could not be used, and that the check can go on without.
+    pub unused: RefCell<Vec<Remark>>,
 }
 
 /// Why a file that a program reads is a hole.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use willjoin_boot::tree::{self, Node};
 use willjoin_model::{Remark, SourceFile, Text, path};
 
-use super::{NPM_NAME, Requirement, Surroundings, is_python_name, line_at};
+use super::{NPM_NAME, Requirement, Surroundings, is_python_name, line_at, unparsed};
 
 pub fn of_node(around: &Surroundings<'_>) -> Result<Option<Requirement>, Remark> {
     for folder in around.folders() {
@@ -32,7 +32,7 @@ pub fn of_foreign(around: &Surroundings<'_>, runtime: &str) -> Option<Requiremen
         entries.iter().find_map(|entry| {
             let file = || around.source(&path::join(&folder, &entry.name)).ok();
             match (runtime, entry.name.as_str()) {
-                ("python", "pyproject.toml" | "Pipfile") => in_toml(&file()?),
+                ("python", "pyproject.toml" | "Pipfile") => in_toml(around, &file()?),
                 ("python", name) if name.starts_with("requirements") && name.ends_with(".txt") => {
                     in_lines(&file()?, python_range)
                 }
@@ -46,8 +46,14 @@ pub fn of_foreign(around: &Surroundings<'_>, runtime: &str) -> Option<Requiremen
     })
 }
 
-fn in_toml(file: &Arc<SourceFile>) -> Option<Requirement> {
-    let (range, written) = range_below(&tree::parse_toml(&Text::of_file(file)).ok()?)?;
+fn in_toml(around: &Surroundings<'_>, file: &Arc<SourceFile>) -> Option<Requirement> {
+    let (range, written) = match tree::parse_toml(&Text::of_file(file)) {
+        Ok(manifest) => range_below(&manifest)?,
+        Err(error) => {
+            around.unused.borrow_mut().push(unparsed(&file.path, &error.message));
+            return None;
+        }
+    };
     Some(Requirement { range, site: line_at(file, written.span()?.range().start) })
 }
 

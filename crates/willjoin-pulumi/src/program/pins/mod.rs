@@ -46,7 +46,10 @@ fn release(
             match locked(around, &path, *read, &dependent) {
                 Ok(Some(release)) => return Some(release),
                 Ok(None) => {}
-                Err(_) => unread = unread.or(Some(path)),
+                Err(remark) => {
+                    around.unused.borrow_mut().push(remark);
+                    unread = unread.or(Some(path));
+                }
             }
         }
     }
@@ -73,7 +76,7 @@ fn locked(
     }
     let file = around.source(path)?;
     let versions = read(file.text.trim_start_matches('\u{feff}'), dependent)
-        .map_err(|cause| Remark::about_file(path, &format!("cannot be parsed: {cause}")))?;
+        .map_err(|cause| unparsed(path, &cause))?;
     for written in versions {
         if let Some(version) = Version::parse_release(written.trim_matches(['"', '\'']))
             && ranges::allows(dependent.range, version) != Some(false)
@@ -83,6 +86,12 @@ fn locked(
         }
     }
     Ok(None)
+}
+
+fn unparsed(path: &str, cause: &str) -> Remark {
+    let clause =
+        format!("cannot be parsed, so no version of {NPM_NAME} was taken from it: {cause}");
+    Remark::about_file(path, &clause)
 }
 
 /// Python's tools take a name in any case, and `_` or `.` for `-`.
