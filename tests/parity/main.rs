@@ -40,6 +40,8 @@ struct ParityCase {
     name: String,
     rule: String,
     fires: bool,
+    /// The case itself says why a plan cannot show its fault.
+    lacks_plan: bool,
     expected: Answer,
     forms: Forms,
 }
@@ -47,7 +49,11 @@ struct ParityCase {
 impl ParityCase {
     fn new(case: &Case<'_>) -> Self {
         for (key, _) in &case.expectations {
-            assert!(matches!(*key, "rule" | "severity" | "verdict"), "{}: `{key}`", case.title);
+            assert!(
+                matches!(*key, "rule" | "severity" | "verdict" | "no-plan"),
+                "{}: `{key}`",
+                case.title
+            );
         }
         let given =
             |key| case.expectation(key).unwrap_or_else(|| panic!("{}: no `{key}`", case.title));
@@ -61,6 +67,7 @@ impl ParityCase {
             name: format!("{}--{}", rule.id, words.collect::<Vec<_>>().join("-").to_lowercase()),
             rule: rule.id.to_owned(),
             fires: case.fires,
+            lacks_plan: case.expectation("no-plan").is_some(),
             expected: Answer {
                 findings: finding.into_iter().collect(),
                 verdicts: given("verdict").split(", ").map(str::to_owned).collect(),
@@ -73,6 +80,7 @@ impl ParityCase {
     fn has(&self, form: Form) -> bool {
         match form {
             Form::Terraform => !self.forms.terraform.is_empty(),
+            Form::Plan if self.lacks_plan => false,
             Form::Plan => self.has(Form::Terraform) && !(self.fires && is_exempt(&self.rule, form)),
             Form::Pulumi => !self.forms.pulumi.is_empty(),
             Form::Manifest => !self.forms.manifest.is_empty(),

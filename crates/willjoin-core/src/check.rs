@@ -22,7 +22,7 @@ use crate::report::{
 };
 use crate::rules::Context;
 use crate::rules::node::Node;
-use crate::stages::{Coverage, Skip, Stages};
+use crate::stages::{Coverage, Stages};
 
 /// What one project adds to the report.
 pub struct Checked {
@@ -119,10 +119,10 @@ pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
     let mut node_groups = Vec::new();
     for node in &context.nodes {
         let own = by_group.get(&Some(&*node.group.address)).map_or(&[][..], Vec::as_slice);
-        let verdict = verdict(node, own, coverage.skips(Some(node.group)), &mut project);
+        let verdict = verdict(node, own, &coverage, &mut project);
         node_groups.push(summary(&reading.project.path, node, verdict, coverage.stages(node)));
     }
-    project.unchecked.extend(coverage.skips(None).iter().map(|skip| skip.remark(None)));
+    project.unchecked.extend(coverage.remarks(None, ""));
     project.modules = std::mem::take(&mut reading.project.modules);
     project.unchecked.append(&mut reading.project.unchecked);
     project.errors.extend_from_slice(&reading.project.errors);
@@ -136,7 +136,7 @@ pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
 fn verdict(
     Node { group, boot, .. }: &Node<'_>,
     own: &[&Draft],
-    skips: &[Skip],
+    coverage: &Coverage<'_>,
     remarks: &mut Project,
 ) -> Verdict {
     let (worst, blind_spot) = (own.iter().map(|draft| draft.severity()).max(), boot.blind_spot());
@@ -144,10 +144,13 @@ fn verdict(
         (Some(Severity::Error), _) => Verdict::Fails,
         (Some(Severity::Warning), _) => Verdict::AtRisk,
         (_, Some(_)) => Verdict::Unchecked,
-        (_, None) if skips.iter().any(|skip| !skip.unknown.is_beyond_files) => Verdict::Unchecked,
+        (_, None) if coverage.leaves_unchecked(group) => Verdict::Unchecked,
         (_, None) => Verdict::NoFaultFound,
     };
-    if let Some(reason) = blind_spot.filter(|_| verdict != Verdict::Fails) {
+    if verdict == Verdict::Fails {
+        return verdict;
+    }
+    if let Some(reason) = &blind_spot {
         let extent = if boot.document().is_some() { "only partly known" } else { "unknown" };
         let remark = Remark::new(
             format!("the user data of {} is {extent}: {reason}", group.name),
@@ -156,9 +159,7 @@ fn verdict(
         let is_refusal = matches!(boot, Boot::Refused(_));
         if is_refusal { &mut remarks.errors } else { &mut remarks.unchecked }.push(remark);
     }
-    if verdict != Verdict::Fails {
-        remarks.unchecked.extend(skips.iter().map(|skip| skip.remark(Some(group))));
-    }
+    remarks.unchecked.extend(coverage.remarks(Some(group), &blind_spot.unwrap_or_default()));
     verdict
 }
 

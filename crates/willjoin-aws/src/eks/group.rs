@@ -159,11 +159,12 @@ impl Reader<'_, '_> {
         let found = self.inventory.find(&references, &launch::TYPES);
         let settings = found.known().copied();
         let tag = autoscaling::cluster_tag(self.inventory, id);
-        let is_for_eks = self.inventory.place(id).maker.is_some()
-            || settings
-                .and_then(|it| launch::is_for_eks(self.inventory, it))
-                .unwrap_or(tag.is_some());
-        if !is_for_eks {
+        let place = self.inventory.place(id);
+        let verdict = settings.and_then(|it| launch::is_for_eks(self.inventory, it));
+        if place.maker.is_none() && !verdict.unwrap_or(tag.is_some()) {
+            if let (None, Some(settings)) = (verdict, settings) {
+                self.note_if_it_may_be_nodes(id, settings, place.span);
+            }
             return;
         }
         let mut cluster = cluster::named(self.inventory, tag.clone().unwrap_or_default());
@@ -187,6 +188,21 @@ impl Reader<'_, '_> {
         group.has_launch_settings = found.map(drop);
         let role = settings.map(|it| launch::role(self.inventory, it)).unwrap_or_default();
         self.end(id, node, group, settings, role);
+    }
+
+    /// User data that is made from a cluster, and is unknown, could start a node as well as a bastion.
+    fn note_if_it_may_be_nodes(&mut self, id: ResourceId, settings: ResourceId, span: Span) {
+        let user_data = launch::user_data(self.inventory, settings);
+        if let (Some(unknown), Fact::Known(_)) =
+            (user_data.why_incomplete(), cluster::read_by(self.inventory, &user_data))
+        {
+            let reason = format!(
+                "{} may be EKS nodes, and {}",
+                self.inventory.name(id),
+                unknown.hiding("its user data")
+            );
+            self.inventory.project().unchecked.push(Remark::new(reason, span));
+        }
     }
 
     /// Launch settings for EKS nodes that no group is seen to use.

@@ -138,7 +138,7 @@ impl<'a> Context<'a> {
         self.skips.borrow_mut().push(Skip { rule, stage, group, unknown });
     }
 
-    fn skip_each_with_unknown(&self, topic: Topic, what: &str) {
+    fn skip_each_with_unknown(&self, topic: Topic, what: &'static str) {
         for Node { group, .. } in &self.nodes {
             if let Some(unknown) = group.unknown(topic) {
                 self.skip(Stage::Boot, Some(&group.address), unknown.hiding(what));

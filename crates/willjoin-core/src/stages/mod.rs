@@ -2,12 +2,12 @@
 
 mod what_if;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
 use serde::Serialize;
 use willjoin_aws::Group;
-use willjoin_model::{Fact, GroupKind, NodeGroup, Remark, Unknown};
+use willjoin_model::{Fact, GroupKind, NodeGroup, Remark, Span, Unknown};
 
 use crate::rules::Context;
 use crate::rules::node::Node;
@@ -79,16 +79,16 @@ pub(crate) struct Skip {
     pub unknown: Unknown,
 }
 
-impl Skip {
-    pub fn remark(&self, group: Option<&NodeGroup>) -> Remark {
-        let subject = group.map(|group| format!(" for {}", group.name)).unwrap_or_default();
-        let span = self.unknown.span.clone().filter(|span| span.is_editable());
-        let span = span.or_else(|| Some(group?.declared.clone()));
-        Remark::new(
-            format!("`{}` was not checked{subject}: {}", self.rule, self.unknown.reason),
-            span,
-        )
-    }
+/// Tells of skips that have one cause.
+fn remark(skips: &[&Skip], group: Option<&NodeGroup>) -> Option<Remark> {
+    let unknown = &skips.first()?.unknown;
+    let rules: BTreeSet<String> = skips.iter().map(|skip| format!("`{}`", skip.rule)).collect();
+    let verb = if rules.len() == 1 { "was" } else { "were" };
+    let rules = Vec::from_iter(rules).join(", ");
+    let subject = group.map(|group| format!(" for {}", group.name)).unwrap_or_default();
+    let span =
+        unknown.span.clone().filter(Span::is_editable).or_else(|| Some(group?.declared.clone()));
+    Some(Remark::new(format!("{rules} {verb} not checked{subject}: {unknown}"), span))
 }
 
 /// The skips of one project.
@@ -104,17 +104,27 @@ impl<'a> Coverage<'a> {
         all.extend(context.nodes.iter().flat_map(|node| what_if::skips(node.group, is_on)));
         let mut skips: HashMap<_, Vec<Skip>> = HashMap::new();
         for skip in all.into_iter().filter(|skip| is_on(skip.rule)) {
-            let of_group = skips.entry(skip.group.clone()).or_default();
-            // One cause is told once, with the first rule that it stops.
-            if of_group.iter().all(|other| other.unknown.reason != skip.unknown.reason) {
-                of_group.push(skip);
-            }
+            skips.entry(skip.group.clone()).or_default().push(skip);
         }
         let views = context.aws.groups.iter().map(|group| (&*group.address, group)).collect();
         Self { views, skips }
     }
 
-    pub fn skips(&self, group: Option<&NodeGroup>) -> &[Skip] {
+    /// Whether an unknown keeps a rule from judging something that the files set for this group.
+    pub fn leaves_unchecked(&self, group: &NodeGroup) -> bool {
+        self.skips(Some(group)).iter().any(|skip| !skip.unknown.is_beyond_files)
+    }
+
+    /// One for each cause, but for one that `told` has named already.
+    pub fn remarks(&self, group: Option<&NodeGroup>, told: &str) -> Vec<Remark> {
+        let mut by_cause: BTreeMap<&str, Vec<&Skip>> = BTreeMap::new();
+        for skip in self.skips(group).iter().filter(|skip| !told.contains(&skip.unknown.reason)) {
+            by_cause.entry(&skip.unknown.reason).or_default().push(skip);
+        }
+        by_cause.values().filter_map(|skips| remark(skips, group)).collect()
+    }
+
+    fn skips(&self, group: Option<&NodeGroup>) -> &[Skip] {
         self.skips.get(&group.map(|group| group.address.clone())).map_or(&[], Vec::as_slice)
     }
 
@@ -122,12 +132,12 @@ impl<'a> Coverage<'a> {
         let view = self.views.get(&*node.group.address).copied();
         let stage = |stage: Stage, otherwise: StageCoverage| {
             let skip = self.skips(Some(node.group)).iter().find(|skip| skip.stage == stage);
-            skip.map_or(otherwise, |skip| partly(&skip.unknown.reason))
+            skip.map_or(otherwise, |skip| partly(&skip.unknown))
         };
         let boot = node.boot.blind_spot();
         Stages {
             launch: stage(Stage::Launch, launch(node.group, view)),
-            boot: boot.map_or_else(|| stage(Stage::Boot, CHECKED), |reason| partly(&reason)),
+            boot: boot.map_or_else(|| stage(Stage::Boot, CHECKED), partly),
             network: stage(Stage::Network, network(view)),
             access: stage(Stage::Access, access(view)),
         }
@@ -136,8 +146,8 @@ impl<'a> Coverage<'a> {
 
 const CHECKED: StageCoverage = StageCoverage { status: StageStatus::Checked, reason: None };
 
-fn partly(reason: &str) -> StageCoverage {
-    StageCoverage { status: StageStatus::Partly, reason: Some(reason.to_owned()) }
+fn partly(reason: impl ToString) -> StageCoverage {
+    StageCoverage { status: StageStatus::Partly, reason: Some(reason.to_string()) }
 }
 
 fn not_in_files(reason: &str) -> StageCoverage {
@@ -148,7 +158,7 @@ fn launch(group: &NodeGroup, view: Option<&Group>) -> StageCoverage {
     match view.map(|view| &view.has_launch_settings) {
         Some(Fact::Known(())) => CHECKED,
         Some(Fact::Absent) => partly("its launch template cannot be told from these files"),
-        Some(Fact::Unknown(unknown)) => partly(&unknown.hiding("its launch template").reason),
+        Some(Fact::Unknown(unknown)) => partly(unknown.hiding("its launch template")),
         None if group.kind == GroupKind::Karpenter => CHECKED,
         None => not_in_files("the input shows no launch template"),
     }
@@ -165,7 +175,7 @@ fn network(view: Option<&Group>) -> StageCoverage {
 fn access(view: Option<&Group>) -> StageCoverage {
     match view.map(|view| &view.role) {
         Some(Fact::Known(_)) => CHECKED,
-        Some(Fact::Unknown(unknown)) => partly(&unknown.hiding("its role").reason),
+        Some(Fact::Unknown(unknown)) => partly(unknown.hiding("its role")),
         Some(Fact::Absent) | None => not_in_files("its role is not created in these files"),
     }
 }

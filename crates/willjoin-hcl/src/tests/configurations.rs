@@ -4,9 +4,10 @@ use willjoin_model::{SourceFile, Span, Text};
 
 use super::evaluate;
 use super::{outputs, real, tree};
+use crate::Settings;
+use crate::config::variables::VariableArgument;
 use crate::syntax::{self, Source};
 use crate::value::misfit;
-use crate::{Settings, VariableArgument};
 
 fn agree(program: &str, files: &[(&str, &str)], settings: Settings) {
     let files = tree(files);

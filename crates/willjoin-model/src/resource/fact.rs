@@ -1,5 +1,7 @@
 //! What the files say of something: what it is, that it is not there, or nothing certain.
 
+use std::fmt;
+
 use crate::Span;
 
 #[derive(Clone, Debug)]
@@ -14,6 +16,8 @@ pub enum Fact<T> {
 pub struct Unknown {
     /// A clause: "`var.x` has no value".
     pub reason: String,
+    /// What it keeps from being known, such as "its OS".
+    pub hidden: Option<&'static str>,
     pub span: Option<Span>,
     /// The files do not set it at all. That is normal, so it leaves a verdict alone.
     pub is_beyond_files: bool,
@@ -21,7 +25,7 @@ pub struct Unknown {
 
 impl Unknown {
     pub fn new(reason: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        Self { reason: reason.into(), span: span.into(), is_beyond_files: false }
+        Self { reason: reason.into(), span: span.into(), hidden: None, is_beyond_files: false }
     }
 
     pub fn beyond_files(reason: impl Into<String>) -> Self {
@@ -29,8 +33,17 @@ impl Unknown {
     }
 
     /// The same, as the reason why `what` is unknown.
-    pub fn hiding(&self, what: &str) -> Self {
-        Self { reason: format!("{what} is unknown, since {}", self.reason), ..self.clone() }
+    pub fn hiding(&self, what: &'static str) -> Self {
+        Self { hidden: self.hidden.or(Some(what)), ..self.clone() }
+    }
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.hidden {
+            Some(hidden) => write!(f, "{hidden} is unknown, since {}", self.reason),
+            None => f.write_str(&self.reason),
+        }
     }
 }
 

@@ -59,8 +59,8 @@ fn draft(context: &Context<'_>, group: &Group) -> Option<Draft> {
         return None;
     }
     if let Some(unknown) = role.policies.iter().find_map(|policy| policy.name.unknown()) {
-        let reason = format!("its role is not seen to get {}, and {}", missing[0], unknown.reason);
-        skip(Unknown { reason, ..unknown.clone() });
+        let reason = format!("its role is not seen to get {}, and {unknown}", missing[0]);
+        skip(Unknown::new(reason, unknown.span.clone()));
         return None;
     }
     let message = format!(

@@ -107,7 +107,11 @@ fn conflict(context: &Context<'_>, group: &NodeGroup, field: Field, other: Field
     let (name, other_name) = (Part::Attribute(field.name()), Part::Attribute(other.name()));
     let (Some(setting), Some(cause)) = (group.setting(field), group.setting(other)) else {
         let unknown = group.unknown(Topic::Field(field)).or(group.unknown(Topic::Field(other)))?;
-        context.skip(Stage::Launch, Some(&group.address), unknown.clone());
+        context.skip(
+            Stage::Launch,
+            Some(&group.address),
+            unknown.hiding("a field that EKS may refuse"),
+        );
         return None;
     };
     let why = match (field, other) {

@@ -2,7 +2,7 @@ use willjoin_boot::node_config::{Deviation, NodeConfig};
 use willjoin_boot::sequence::Phase;
 use willjoin_boot::tree::Value;
 use willjoin_boot::{node_config, tree};
-use willjoin_model::{HOLE, KubernetesVersion, Os, Text};
+use willjoin_model::{HOLE, KubernetesVersion, Message, Os, Part, Text};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
@@ -36,7 +36,7 @@ starts with `{` as JSON."#,
     check: |context| during(Phase::Reading, check(context)),
 };
 
-type Fault = (Text, String, String);
+type Fault = (Text, String, Message);
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
@@ -67,7 +67,7 @@ fn fault(
                 error.place(),
                 format!("it is not valid YAML: {}", error.message),
                 "correct the YAML; indent with spaces, and keep commands in a part of their own"
-                    .to_owned(),
+                    .into(),
             ));
         }
         Ok(documents) => {
@@ -78,11 +78,7 @@ fn fault(
                   give the part another content type";
     let Some(root) = root else {
         return (!has_wide_hole).then(|| {
-            (
-                config.text.trim(),
-                "the part is empty or is no YAML map".to_owned(),
-                header.to_owned(),
-            )
+            (config.text.trim(), "the part is empty or is no YAML map".to_owned(), header.into())
         });
     };
     for (key, wanted) in [("apiVersion", node_config::API_VERSION), ("kind", "NodeConfig")] {
@@ -91,11 +87,11 @@ fn fault(
                 return Some((
                     found.clone(),
                     format!("its `{key}` is `{}`", found.quote()),
-                    format!("write `{key}: {wanted}`"),
+                    format!("write `{key}: {wanted}`").into(),
                 ));
             }
             None if !root.may_hide(key) && !has_wide_hole => {
-                return Some((config.text.trim(), format!("it has no `{key}`"), header.to_owned()));
+                return Some((config.text.trim(), format!("it has no `{key}`"), header.into()));
             }
             _ => {}
         }
@@ -107,7 +103,7 @@ fn fault(
             Some((
                 found.written.clone(),
                 format!("`{path}` is {}", found.describe()),
-                format!("make it {wanted}"),
+                format!("make it {wanted}").into(),
             ))
         }
         _ => None,
@@ -119,17 +115,18 @@ fn fault(
 fn bad_value(config: &NodeConfig, version: Option<KubernetesVersion>) -> Option<Fault> {
     let field = |path: &str| config.get(path)?.text().filter(|text| !text.is_empty());
     let fault =
-        |text: &Text, why: &str, help: &str| Some((text.clone(), why.to_owned(), help.to_owned()));
+        |text: &Text, why: &str, help: &str| Some((text.clone(), why.to_owned(), help.into()));
     let cluster = config.get("spec.cluster").map_or(&[][..], tree::Node::entries);
     // The certificate is decoded with its own part, and so counts even if it is replaced.
     let certificate = config.root()?.text_at("spec.cluster.certificateAuthority");
     let mut values = cluster.iter().filter_map(|(_, value)| value.text()).chain(certificate);
     if let Some(unexpanded) = values.find(|text| text.shape().contains('$')) {
-        return fault(
-            unexpanded,
-            "a shell variable or command in it is never expanded",
-            "write the value itself into the user data",
-        );
+        let why = "a shell variable or command in it is never expanded".to_owned();
+        let help = Part::Either {
+            terraform: "have Terraform write the value",
+            pulumi: "have the program write the value",
+        };
+        return Some((unexpanded.clone(), why, help.into()));
     }
     if let Some(range) = field("spec.cluster.cidr")
         .filter(|range| range.known().is_some_and(|range| !range.contains('/')))
