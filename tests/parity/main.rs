@@ -160,7 +160,8 @@ fn every_rule_has_its_cases_in_every_form() {
     }
     for case in &cases {
         for form in ALL {
-            let is_excused = case.fires && is_exempt(&case.rule, *form);
+            let is_excused = (case.fires && is_exempt(&case.rule, *form))
+                || (case.lacks_plan && *form == Form::Plan);
             if !case.has(*form) && !is_excused {
                 missing.push(format!("{} has no {form:?} form", case.name));
             }
