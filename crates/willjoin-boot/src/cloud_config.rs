@@ -1,5 +1,7 @@
 //! A cloud-config part, which cloud-init drops whole unless it is one YAML map.
 
+use std::collections::HashSet;
+
 use willjoin_model::yaml::Dialect;
 use willjoin_model::{Text, text};
 
@@ -8,6 +10,9 @@ use crate::tree::{Documents, Node, SyntaxError, Value};
 
 /// The keys through which a cloud-config can run a command.
 const COMMAND_KEYS: [&str; 3] = ["runcmd", "bootcmd", "write_files"];
+
+/// cloud-init runs what lies in `per-boot`, `per-instance` and `per-once`.
+const RUN_FOLDERS: &str = "/var/lib/cloud/scripts/per-";
 
 pub enum CloudConfig {
     /// Null if it is only comments.
@@ -38,11 +43,34 @@ fn command_line(entry: &Node) -> Text {
 }
 
 impl CloudConfig {
-    /// The script that cloud-init makes of `runcmd`.
-    pub fn commands(&self) -> Option<Script> {
-        let Self::Read(root) = self else { return None };
-        let lines: Text = root.get("runcmd")?.items().iter().map(command_line).collect();
-        Script::read(&text!["#!/bin/sh\n", lines])
+    /// The scripts that cloud-init makes of `bootcmd` and `runcmd`, and the written files that it or they run.
+    pub fn scripts(&self) -> Vec<Script> {
+        let Self::Read(root) = self else { return Vec::new() };
+        let mut scripts = Vec::new();
+        for commands in ["bootcmd", "runcmd"].into_iter().filter_map(|key| root.get(key)) {
+            let lines: Text = commands.items().iter().map(command_line).collect();
+            scripts.extend(Script::read(&text!["#!/bin/sh\n", lines]));
+        }
+        let mut run = HashSet::new();
+        for step in
+            scripts.iter().flat_map(|script| &script.steps).filter(|step| !step.is_conditional())
+        {
+            let is_shell = matches!(step.program(), "sh" | "bash");
+            let file = if is_shell {
+                step.operands().next()
+            } else {
+                step.command().first().map(Text::shape)
+            };
+            run.extend(file.map(str::to_owned));
+        }
+        for file in root.get("write_files").map_or(&[][..], Node::items) {
+            let is_run =
+                |path: &Text| run.contains(path.shape()) || path.shape().starts_with(RUN_FOLDERS);
+            if file.text_at("path").is_some_and(is_run) && file.get("encoding").is_none() {
+                scripts.extend(file.text_at("content").and_then(Script::read));
+            }
+        }
+        scripts
     }
 
     pub fn read(body: &Text) -> Self {

@@ -54,8 +54,8 @@ pub struct Part {
     /// The flow of the body, if it is shell.
     pub script: Option<Script>,
     pub cloud_config: Option<CloudConfig>,
-    /// The flow of a cloud-config's `runcmd`.
-    pub commands: Option<Script>,
+    /// The flow of what a cloud-config runs.
+    pub commands: Vec<Script>,
 }
 
 pub fn looks_like_mime(text: &Text) -> bool {
@@ -87,7 +87,7 @@ impl Part {
             false_encoding: None,
             unsavable: None,
             script: if is_shell { Script::read(&body) } else { None },
-            commands: cloud_config.as_ref().and_then(CloudConfig::commands),
+            commands: cloud_config.as_ref().map(CloudConfig::scripts).unwrap_or_default(),
             cloud_config,
             body,
         }

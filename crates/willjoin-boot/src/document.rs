@@ -144,7 +144,7 @@ impl Document {
     }
 
     pub fn scripts(&self) -> impl Iterator<Item = &Script> {
-        self.parts.iter().filter_map(|part| part.script.as_ref().or(part.commands.as_ref()))
+        self.parts.iter().flat_map(|part| part.script.iter().chain(&part.commands))
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &Step> {

@@ -51,6 +51,7 @@ pub fn is_always_filled(name: &str) -> bool {
 impl Hole {
     /// Sources beyond this many tell nothing about which resource a value names.
     pub const MOST_SOURCES: usize = 16;
+    pub const MOST_CHOICES: usize = 16;
 
     pub fn input(name: impl Into<String>, reason: impl Into<Arc<str>>) -> Self {
         let (name, reason) = (name.into(), reason.into());
@@ -110,12 +111,11 @@ impl Hole {
         Self { filled: false, likely_filled: false, choices: Vec::new(), ..self.clone() }
     }
 
-    /// The strings of which an unknown choice between two texts gives one. Empty if it could give any.
-    pub fn choices_of(either: [&Text; 2]) -> Vec<String> {
-        const MOST_CHOICES: usize = 16;
+    /// The strings of which an unknown choice among texts gives one. Empty if it could give any.
+    pub fn choices_of(texts: &[&Text]) -> Vec<String> {
         const LONGEST_CHOICE: usize = 256;
         let mut choices = Vec::new();
-        for text in either {
+        for text in texts {
             match (text.known(), &text.holes()[..]) {
                 _ if text.is_sensitive() || text.len() > LONGEST_CHOICE => return Vec::new(),
                 (Some(known), _) => choices.push(known.to_owned()),
@@ -125,6 +125,6 @@ impl Hole {
                 _ => return Vec::new(),
             }
         }
-        if choices.len() > MOST_CHOICES { Vec::new() } else { choices }
+        if choices.len() > Self::MOST_CHOICES { Vec::new() } else { choices }
     }
 }

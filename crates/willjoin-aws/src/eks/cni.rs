@@ -54,22 +54,28 @@ pub fn read(inventory: &mut Inventory<'_>, aws: &Aws) -> Cni {
 
 impl Cni {
     fn add(&mut self, inventory: &mut Inventory<'_>, id: ResourceId, kind: ResourceType) {
-        let declared = declared_words(inventory, id);
-        let mut words: String =
+        let mut given: String =
             SUBJECTS.iter().map(|name| words_in(&inventory.attribute(id, name))).collect();
-        // The rest of a release can name a CNI that it only waits for.
-        let chart = inventory.attribute(id, "chart");
-        let is_plain_chart = chart.as_str().is_some_and(|name| !name.contains('/'));
-        let names_one = mentions(&words, &VPC_CNI) || mentions(&words, &OTHER_CNIS);
-        if !names_one && !is_plain_chart && kind != ResourceType::Unread {
-            words.clone_from(&declared);
+        if kind == ResourceType::Command {
+            given = words_in(&inventory.arguments(id));
         }
-        if mentions(&words, &OTHER_CNIS) {
+        if mentions(&given, &OTHER_CNIS) {
             self.is_replaced = true;
-        } else if mentions(&words, &VPC_CNI) {
+            return;
+        }
+        if mentions(&given, &VPC_CNI) {
             self.installers.push(inventory.place(id));
-        } else if kind == ResourceType::Unread
-            && (mentions(&declared, &["cni", "addons"]) || mentions(&declared, &OTHER_CNIS))
+            return;
+        }
+        // The rest of a release can name a CNI that it only waits for.
+        if inventory.attribute(id, "chart").as_str().is_some_and(|name| !name.contains('/')) {
+            return;
+        }
+        // A name is only a hint, so it settles nothing.
+        let declared = declared_words(inventory, id);
+        let is_module_of_addons =
+            kind == ResourceType::Unread && mentions(&declared, &["cni", "addons"]);
+        if is_module_of_addons || mentions(&declared, &VPC_CNI) || mentions(&declared, &OTHER_CNIS)
         {
             let reason = format!("{} may set up a CNI, and is not read", inventory.name(id));
             self.unread.get_or_insert(Unknown::new(reason, inventory.place(id).span));

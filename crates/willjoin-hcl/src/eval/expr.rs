@@ -175,7 +175,7 @@ impl Evaluator<'_, '_> {
         self.doubts += 1;
         match (&then.kind, &otherwise.kind) {
             (Kind::String(one), Kind::String(other)) => {
-                Text::hole(Hole { choices: Hole::choices_of([one, other]), ..hole }).into()
+                Text::hole(Hole { choices: Hole::choices_of(&[one, other]), ..hole }).into()
             }
             _ => Value::from(Kind::Unknown(ty.unwrap_or(Type::Any), Arc::new(hole)))
                 .with_known_part(Value::known_part_of_either(then, otherwise)),

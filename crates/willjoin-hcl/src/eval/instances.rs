@@ -85,7 +85,14 @@ impl Evaluator<'_, '_> {
     /// The instances that the value of a resource or a module call holds.
     pub fn instances(&self, value: &Value) -> Vec<Handle> {
         match &value.kind {
-            Kind::Unknown(_, hole) => self.symbolic.get(&hole.name).copied().into_iter().collect(),
+            Kind::Unknown(_, hole) => {
+                let known = value
+                    .known_part()
+                    .into_iter()
+                    .flat_map(Value::children)
+                    .filter_map(Value::handle);
+                known.chain(self.symbolic.get(&hole.name).copied()).collect()
+            }
             _ => value
                 .handle()
                 .into_iter()
@@ -242,20 +249,23 @@ impl Evaluator<'_, '_> {
             };
             return (0..count).map(one).collect::<Result<_>>().map(Value::tuple);
         }
-        if !counts && let Some(pairs) = keyed_pairs(&value).map_err(at)? {
+        let mut instances = Entries::new();
+        if !counts {
+            let all_pairs = keyed_pairs(&value).map_err(at)?;
+            let is_complete = all_pairs.is_some();
+            let known_entries =
+                || value.known_part().filter(|part| part.entries().is_some())?.pairs();
+            let pairs = all_pairs.or_else(known_entries).unwrap_or_default();
             check_instances(pairs.len()).map_err(at)?;
-            let mut instances = Entries::new();
             for (key, value) in pairs {
                 let name = key.as_str().unwrap_or_default().to_owned();
-                let each = instance(
-                    self,
-                    &format!("[{name:?}]"),
-                    scope.bind("each", iterator(key, value)),
-                    None,
-                )?;
+                let scope = scope.bind("each", iterator(key, value));
+                let each = instance(self, &format!("[{name:?}]"), scope, None)?;
                 instances.insert(name, each);
             }
-            return Ok(Value::object(instances));
+            if is_complete {
+                return Ok(Value::object(instances));
+            }
         }
 
         let cause = Value::hole_of(&repeat.name, [&value]);
@@ -281,7 +291,7 @@ impl Evaluator<'_, '_> {
             sources: vec![address.as_str().into()],
             ..Hole::derived(address, cause.reason.clone())
         };
-        Ok(Value::unknown(hole))
+        Ok(Value::unknown(hole).with_known_part(Value::object(instances)))
     }
 }
 

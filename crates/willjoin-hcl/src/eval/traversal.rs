@@ -114,7 +114,7 @@ impl Evaluator<'_, '_> {
                 | Kind::Map(..)
                 | Kind::Handle(..),
                 _,
-            ) => Ok(self.doubtful(Type::Any, "index", [key, collection])),
+            ) => Ok(collection.any_element(self.doubtful(Type::Any, "index", [key, collection]))),
             _ => Err(Error::invalid(format!("{} cannot be indexed", collection.describe()))),
         }
     }

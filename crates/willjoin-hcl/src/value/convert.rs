@@ -28,7 +28,8 @@ impl Value {
             (Kind::Unknown(from, hole), _)
                 if *from == Type::Any || from.is_primitive() == to.is_primitive() =>
             {
-                Kind::Unknown(to.clone(), hole.clone())
+                let converted = self.with_kind(Kind::Unknown(to.clone(), hole.clone()));
+                return Ok(converted.with_known_part(self.known_part_as(to)));
             }
             (Kind::Handle(..), Type::Object(_) | Type::Map(_))
             | (Kind::Bool(_), Type::Bool)

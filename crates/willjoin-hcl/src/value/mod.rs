@@ -116,8 +116,7 @@ impl Value {
 
     /// The same binding and secrecy, with other content.
     pub fn with_kind(&self, kind: Kind) -> Self {
-        let known_part = self.known_part.clone().filter(|_| matches!(kind, Kind::Unknown(..)));
-        Self { kind, site: self.site.clone(), sensitive: self.sensitive, known_part }
+        Self { kind, site: self.site.clone(), sensitive: self.sensitive, known_part: None }
     }
 
     pub fn into_items_or_self(self) -> Vec<Self> {

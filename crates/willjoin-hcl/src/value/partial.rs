@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Entries, Type, Value};
+use willjoin_model::{Hole, Text};
+
+use super::{Entries, Kind, Type, Value};
 
 impl Value {
     pub fn with_known_part(self, part: Value) -> Self {
@@ -31,6 +33,35 @@ impl Value {
         let Some(items) = part.items() else { return part.pairs().unwrap_or_default() };
         let position = Self::derived(Type::Any, "index", [self]);
         items.iter().map(|item| (position.clone(), item.clone())).collect()
+    }
+
+    /// The known part, as the elements of a collection of type `to`. It is empty if they are
+    /// objects, whose optional attributes only their declaration can fill in.
+    pub(super) fn known_part_as(&self, to: &Type) -> Value {
+        let converted = match (self.known_part(), to) {
+            (Some(part), Type::Map(element) | Type::List(element))
+                if element.is_primitive() || **element == Type::Any =>
+            {
+                part.convert(to).ok()
+            }
+            (Some(part), Type::List(element)) if matches!(**element, Type::Map(_)) => {
+                part.convert(to).ok()
+            }
+            _ => None,
+        };
+        converted.unwrap_or_else(Self::null)
+    }
+
+    /// An element of this collection, by a key that is unknown.
+    pub fn any_element(&self, unknown: Value) -> Value {
+        let texts: Option<Vec<&Text>> =
+            self.children().take(Hole::MOST_CHOICES + 1).map(Self::as_text).collect();
+        let choices = texts.map(|texts| Hole::choices_of(&texts)).unwrap_or_default();
+        match &unknown.kind {
+            Kind::Unknown(ty, hole) if !choices.is_empty() => unknown
+                .with_kind(Kind::Unknown(ty.clone(), Hole { choices, ..Hole::clone(hole) }.into())),
+            _ => unknown,
+        }
     }
 
     /// What `merge` is certain to give: the entries that no later, unknown map can replace.

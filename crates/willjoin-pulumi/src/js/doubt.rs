@@ -167,7 +167,7 @@ impl Machine<'_> {
         let site = b.site.clone().or(a.site.clone());
         let is_filled = [&a, &b].iter().all(|side| side.truth() == Some(true));
         let choices = match [&a, &b].map(as_text) {
-            [Some(one), Some(other)] => Hole::choices_of([&one, &other]),
+            [Some(one), Some(other)] => Hole::choices_of(&[&one, &other]),
             _ => Vec::new(),
         };
         let sources = self.derived("either", &[a, b]).cause().sources.clone();

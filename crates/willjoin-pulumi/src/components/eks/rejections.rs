@@ -242,11 +242,11 @@ impl Component<'_> {
                 .referent(value, &[kinds::ROLE])
                 .filter(|id| !self.stack[*id].is_external);
             only.filter(|id| {
-                !value.why_opaque().is_some() && value.sources().iter().all(|source| source == id)
+                value.why_opaque().is_none() && value.sources().iter().all(|source| source == id)
             })
         };
         let is_from_elsewhere = role.is_on()
-            && !role.why_opaque().is_some()
+            && role.why_opaque().is_none()
             && role.sources().iter().all(|id| self.stack[*id].is_external);
         match created(role) {
             Some(own) => {

@@ -158,7 +158,7 @@ impl Survey<'_, '_> {
         let Some(source) = caller.and_then(|caller| caller.source.as_ref().ok()) else {
             return false;
         };
-        let mut all = source.expressions().into_iter().flat_map(references);
+        let mut all = source.expressions().flat_map(references);
         all.any(|reference| reference.path.contains(&output))
     }
 }

@@ -156,7 +156,7 @@ fn why_dropped(settings: &Settings, key: &str) -> Result<Option<Explanation>> {
         (false, _) => "by `platform`, whatever `ami_type` says",
         (true, None) => "by default, as `ami_type` is not set",
         (true, Some(ami_type))
-            if ami_type.as_str().is_some_and(|name| call.reads("ami_types", name)) =>
+            if ami_type.as_str().is_none_or(|name| call.reads("ami_types", name)) =>
         {
             "by `ami_type`"
         }

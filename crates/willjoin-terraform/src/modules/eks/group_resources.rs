@@ -72,7 +72,7 @@ impl Survey<'_, '_> {
             return twin.is_some() && self.emit_planned_user_data(group, settings);
         }
         let is_installed = self.evaluator.module(settings.module).source.is_ok();
-        if is_installed && twin.is_none() && group.failure.is_none() {
+        if is_installed && twin.is_none() && group.failure.is_none() && !settings.is_among_unknown {
             return false;
         }
         let place = Place {

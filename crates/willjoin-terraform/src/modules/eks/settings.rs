@@ -107,6 +107,8 @@ pub struct Settings {
     pub address: String,
     pub declared: Span,
     pub assumes: Vec<String>,
+    /// Its collection is unknown as a whole, so the module's source may show no group by its key.
+    pub is_among_unknown: bool,
     /// Why its collection cannot be evaluated.
     pub failure: Option<Error>,
     /// The group's own map, then the defaults, each with its scope.
@@ -251,6 +253,7 @@ impl Survey<'_, '_> {
             address: format!("{base}.{address}"),
             declared: header.clone(),
             assumes: assumes.clone(),
+            is_among_unknown: false,
             failure: None,
             layers: Vec::new(),
             arguments: BTreeMap::new(),
@@ -310,6 +313,7 @@ impl Survey<'_, '_> {
                 settings.layers =
                     [(collection.scope, map)].into_iter().chain(defaults.iter().cloned()).collect();
                 settings.assumes.extend(assumption.filter(|_| failure.is_none()));
+                settings.is_among_unknown = groups.is_unknown() && index != "*";
                 settings.failure = failure.clone();
                 all.push(settings);
             };

@@ -53,6 +53,18 @@ impl Family {
     }
 }
 
+/// The family of an `ami_type` that an unknown condition picks, if that makes no difference.
+fn family_of_every_choice(settings: &Settings) -> Option<Family> {
+    let ami_type = settings.get("ami_type").ok()??.to_text().ok()?;
+    let holes = ami_type.holes();
+    let ([hole], 1) = (&holes[..], ami_type.pieces().count()) else { return None };
+    let family = Family::of_ami_type(hole.choices.first()?);
+    let is_alike = |name: &String| {
+        settings.call.reads("ami_types", name) && Family::of_ami_type(name) == family
+    };
+    hole.choices.iter().all(is_alike).then_some(family)
+}
+
 /// `None` where an early release takes a `platform` that it does not know, and writes nothing.
 pub fn family(settings: &Settings) -> Result<Option<Family>> {
     let (call, is_managed) = (&settings.call, settings.kind == GroupKind::Managed);
@@ -70,6 +82,9 @@ pub fn family(settings: &Settings) -> Result<Option<Family>> {
         } else {
             (!is_managed).then_some("AL2_x86_64")
         };
+        if let Some(family) = family_of_every_choice(settings) {
+            return Ok(Some(family));
+        }
         let ami_type =
             settings.choice("ami_type")?.or(default.map(str::to_owned)).unwrap_or_default();
         if call.reads("ami_types", &ami_type) {
