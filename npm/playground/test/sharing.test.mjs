@@ -51,9 +51,15 @@ scenario("a link that 0.1.0 wrote opens with all that it holds", async (app, pag
   await page.goto(`${home}#${stored}`);
   await app.button("group.tf").waitFor();
   await app.settle();
-  assert.deepEqual(await app.rules(), ["no-bootstrap"]);
+  // The link picks a self-managed group, which the module bootstraps.
+  assert.deepEqual(await app.rules(), []);
+  assert.match((await app.texts(".facts"))[0], /^Self-managed.*Kubernetes 1\.30/);
   const again = new URL(await app.share()).hash.slice(1);
   assert.deepEqual(contentsOf(again), contentsOf(stored));
+
+  await app.keys("Escape");
+  await app.pick("Group", "managed");
+  assert.deepEqual(await app.rules(), ["no-bootstrap"]);
 });
 
 scenario("a broken, newer or oversized link is refused, and loses nothing", async (app, page) => {
