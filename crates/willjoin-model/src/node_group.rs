@@ -177,6 +177,8 @@ pub struct NodeGroup {
     pub image: Image,
     /// The image's id, name filter, SSM path or type.
     pub image_name: Option<Text>,
+    /// Every name by which willjoin.toml may know it.
+    pub image_aliases: Vec<Text>,
     /// As willjoin.toml says.
     pub image_joins_by_itself: Option<bool>,
     pub os: Os,
@@ -228,6 +230,7 @@ impl NodeGroup {
             declared,
             image: Image::Unknown,
             image_name: None,
+            image_aliases: Vec::new(),
             image_joins_by_itself: None,
             os: Os::Unknown,
             os_site: None,

@@ -48,8 +48,16 @@ impl SourceFile {
     }
 
     fn plain(path: String, text: String) -> Self {
-        let (installed, is_decoded, mention, lines, has_directive) = Default::default();
-        Self { path, text, installed, quotable: true, is_decoded, mention, lines, has_directive }
+        Self {
+            path,
+            text,
+            installed: false,
+            quotable: true,
+            is_decoded: false,
+            mention: None,
+            lines: OnceLock::new(),
+            has_directive: OnceLock::new(),
+        }
     }
 
     pub fn has_directive(&self) -> bool {

@@ -17,7 +17,10 @@ const MOST_COPIES: usize = 4;
 /// Every name that an image goes by.
 #[derive(Default)]
 pub struct Lookup {
+    /// As it is given, and then as it is looked up.
     names: Vec<Text>,
+    /// Those that an unknown condition picks among.
+    choices: Vec<Text>,
     /// It is in the user's own account, or something that is not followed has a say in it.
     may_be_own: bool,
 }
@@ -31,8 +34,8 @@ impl Lookup {
 
     fn add(&mut self, inventory: &mut Inventory<'_>, image: &Value, copies_left: usize) {
         self.may_be_own |= image.why_opaque().is_some();
-        self.names.extend(image.choices());
         self.names.extend(image.text());
+        self.choices.extend(image.choices());
         for id in image.sources() {
             match inventory.type_of(id) {
                 Some(ResourceType::ParameterLookup) => {
@@ -59,8 +62,9 @@ impl Lookup {
     }
 
     pub fn facts(&self) -> ImageFacts {
-        let facts =
-            ImageFacts::common(self.names.iter().map(|name| ImageFacts::of_name(name.shape())));
+        let facts = ImageFacts::common(
+            self.names.iter().chain(&self.choices).map(|name| ImageFacts::of_name(name.shape())),
+        );
         ImageFacts { stock: facts.stock && !self.may_be_own, ..facts }
     }
 }
@@ -73,13 +77,17 @@ pub fn set_image(inventory: &mut Inventory<'_>, group: &mut NodeGroup, image: &V
         }
         return;
     }
-    let mut lookup = Lookup::of(inventory, image);
+    let lookup = Lookup::of(inventory, image);
     let facts = lookup.facts();
     match sent(image).unknown() {
         Some(unknown) => group.note_unknown(Topic::Image, Some(unknown.clone())),
         None => group.image = Image::Own { site: image.span.clone(), stock: facts.stock },
     }
-    group.image_name = lookup.names.pop();
+    // A name that is all hole says less than the reference does.
+    let is_telling = |name: &&Text| name.pieces().any(|piece| piece.is_known());
+    let looked_up = lookup.names.iter().skip(1).rfind(is_telling);
+    group.image_name = looked_up.or(lookup.names.first()).cloned();
+    group.image_aliases = lookup.names;
     group.kubernetes_version = facts.version.or(group.kubernetes_version);
     group.os = facts.os;
     group.os_site.clone_from(&image.span);

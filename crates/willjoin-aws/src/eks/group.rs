@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use willjoin_model::resource::{Extent, Kind, Place, ResourceId, Value};
+use willjoin_model::resource::{Extent, Kind, Maker, Place, ResourceId, Value};
 use willjoin_model::{
     Fact, Field, GroupKind, Image, KubernetesVersion, NodeGroup, Remark, ResourceType, Setting,
     Span, Text, Topic,
@@ -211,14 +211,16 @@ impl Reader<'_, '_> {
             return;
         }
         let place = self.inventory.place(id);
-        let is_alone = self.inventory.extent() == Extent::Single;
-        if place.maker.is_some() && !is_alone {
+        let is_for_eks = match place.maker {
+            // The module can make a template that it then does not use.
+            Some(Maker::EksModule(_)) => false,
+            Some(_) => true,
+            None => launch::is_for_eks(self.inventory, id) == Some(true),
+        };
+        if !is_for_eks {
             return;
         }
-        if place.maker.is_none() && launch::is_for_eks(self.inventory, id) != Some(true) {
-            return;
-        }
-        if !is_alone {
+        if self.inventory.extent() != Extent::Single {
             let reason = format!(
                 "{} looks meant for EKS nodes, but no node group in these files is seen to use it",
                 self.inventory.name(id)

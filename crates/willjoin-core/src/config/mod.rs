@@ -5,7 +5,7 @@ pub mod options;
 mod reading;
 
 use gix_glob::wildmatch::Mode;
-use willjoin_model::{Files, KubernetesVersion, NodeGroup, Os, path};
+use willjoin_model::{Files, KubernetesVersion, NodeGroup, Os, Text, path};
 
 pub use file::ConfigFile;
 pub use reading::Configs;
@@ -77,14 +77,15 @@ impl Config {
     }
 
     pub fn describe_image(&self, group: &mut NodeGroup) {
-        let name = group
-            .image_name
-            .as_ref()
-            .filter(|_| !group.is_merged())
-            .map(|name| name.to_string().replace(['«', '»'], ""));
-        let Some(image) = name.and_then(|name| {
+        if group.is_merged() {
+            return;
+        }
+        let entry_for = |name: &Text| {
+            let name = name.to_string().replace(['«', '»'], "");
             self.file.image.iter().find(|image| matches(&image.name, &name, Mode::empty()))
-        }) else {
+        };
+        let Some(image) = group.image_name.iter().chain(&group.image_aliases).find_map(entry_for)
+        else {
             return;
         };
         if let Some(os) = image.os {

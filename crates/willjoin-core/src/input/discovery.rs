@@ -64,8 +64,16 @@ impl Input {
 }
 
 pub fn discover<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> Workspace<'a> {
-    let (configs, folders, seen, inputs, errors, unchecked) = Default::default();
-    let mut search = Search { files, options, configs, folders, seen, inputs, errors, unchecked };
+    let mut search = Search {
+        files,
+        options,
+        configs: Configs::default(),
+        folders: BTreeMap::new(),
+        seen: BTreeSet::new(),
+        inputs: Vec::new(),
+        errors: Vec::new(),
+        unchecked: Vec::new(),
+    };
     paths.iter().for_each(|given| search.add(given));
     let workspace = Workspace::new(options);
     let roots = root_modules(files, &search.folders, &workspace.cache, &workspace.commented);

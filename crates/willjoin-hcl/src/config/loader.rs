@@ -60,8 +60,13 @@ pub struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub fn new(files: &'a dyn Files, cache: &'a Cache) -> Self {
-        let (missing, used, data_folders) = Default::default();
-        Self { files, cache, missing, used, data_folders }
+        Self {
+            files,
+            cache,
+            missing: BTreeSet::new(),
+            used: BTreeSet::new(),
+            data_folders: Vec::new(),
+        }
     }
 
     /// Whether the project may hold more at `path` than the files do. If so, it is noted as missing.

@@ -70,13 +70,13 @@ impl Evaluator<'_, '_> {
 
     fn unmarked_attribute(&mut self, id: BlockId, name: &str) -> Result<Value> {
         let configured = self.configured(id, name)?;
-        if let Some(text) = configured.as_text() {
-            return Ok(configured.with_kind(Kind::String(text.or_source(id.0 as u32))));
-        }
-        if !configured.is_null() {
+        if !configured.is_null() && configured.as_text().is_none() {
             return Ok(configured);
         }
         self.memoized(Handle::Block(id), Namespace::Output, name, |this| {
+            if let Some(text) = configured.as_text() {
+                return Ok(configured.with_kind(Kind::String(text.or_source(id.0 as u32))));
+            }
             if let Some(known) = this
                 .provider_attribute(id, name)
                 .or_else(|| (this.inputs.hooks.computed_attribute)(this, id, name))

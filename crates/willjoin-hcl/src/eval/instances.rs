@@ -35,8 +35,15 @@ pub struct ModuleInstance {
 
 impl ModuleInstance {
     pub(super) fn root(module: Arc<Module>) -> Self {
-        let (address, key, assumes) = Default::default();
-        Self { address, key, source: Ok(module), call: None, parent: None, version: None, assumes }
+        Self {
+            address: String::new(),
+            key: String::new(),
+            source: Ok(module),
+            call: None,
+            parent: None,
+            version: None,
+            assumes: Vec::new(),
+        }
     }
 
     pub fn address_of(&self, name: &str) -> String {

@@ -27,7 +27,10 @@ pub struct StackResources {
 impl StackResources {
     /// Children of components before `modelled_from` are left to the model of those components.
     pub fn new(mut stack: Stack, modelled_from: usize, project: Project) -> Self {
-        add_unseen_resources(&mut stack);
+        add_unread_code(&mut stack);
+        if stack.extent != Extent::Single {
+            add_unlisted_groups(&mut stack, modelled_from);
+        }
         let is_replaced = |id: ResourceId| id.0 < modelled_from && stack.owner(id) != id;
         let types: Vec<_> = stack
             .ids()
@@ -48,29 +51,37 @@ impl StackResources {
     }
 }
 
-/// Adds what a stack implies and does not list.
-fn add_unseen_resources(stack: &mut Stack) {
+/// Code that is handed a role, and is not followed, counts as one unread resource.
+fn add_unread_code(stack: &mut Stack) {
     for id in stack.ids() {
-        let resource = &stack[id];
-        if resource.has_escaped && resource.kind == kinds::ROLE {
+        if stack[id].has_escaped && stack[id].kind == kinds::ROLE {
             let inputs = Value::list(vec![Kind::Resource(id).into()]);
             stack.add(Resource::new(
                 kinds::UNREAD_CODE,
                 String::new(),
-                resource.span.clone(),
+                stack[id].span.clone(),
                 inputs,
             ));
-        } else if resource.kind == kinds::LAUNCH_CONFIGURATION
-            && stack.owner(id) != id
-            && stack.extent != Extent::Single
-        {
-            // The autoscaling group of an eks.NodeGroup is inside a CloudFormation stack.
-            let owner = stack.owner(id);
-            let inputs = Value::map(vec![("launchConfiguration", stack.output(id, "name"))]);
+        }
+    }
+}
+
+/// The autoscaling group of an eks.NodeGroup is inside a CloudFormation stack, so no resource data lists it.
+fn add_unlisted_groups(stack: &mut Stack, modelled_from: usize) {
+    let groups = stack.ids().filter(|id| stack[*id].kind == kinds::AUTOSCALING_GROUP);
+    let have_groups: HashSet<ResourceId> = groups.map(|id| stack.owner(id)).collect();
+    for id in stack.ids().skip(modelled_from) {
+        let owner = stack.owner(id);
+        let is_launch_settings =
+            [kinds::LAUNCH_TEMPLATE, kinds::LAUNCH_CONFIGURATION].contains(&&*stack[id].kind);
+        let lacks_group = kinds::makes(&stack[owner].kind, kinds::AUTOSCALING_GROUP, "")
+            && !have_groups.contains(&owner);
+        if is_launch_settings && lacks_group {
+            let inputs = Value::map(vec![("launchTemplate", stack.output(id, "name"))]);
             let group = Resource::new(
                 kinds::AUTOSCALING_GROUP,
                 stack[owner].name.clone(),
-                resource.span.clone(),
+                stack[id].span.clone(),
                 inputs,
             );
             stack.add(Resource { parent: Some(owner), is_custom: true, ..group });

@@ -4,7 +4,7 @@ use willjoin_model::ResourceType;
 use willjoin_model::resource::{ResourceId, Resources, Value};
 
 use crate::survey::Survey;
-use crate::survey::resources::Emitted;
+use crate::survey::table::Emitted;
 
 impl Survey<'_, '_> {
     pub(crate) fn add_sources_from_plan(&mut self, id: ResourceId, name: &str, value: &mut Value) {

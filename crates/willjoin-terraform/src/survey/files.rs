@@ -6,6 +6,9 @@ use super::Survey;
 use willjoin_hcl::functions;
 use willjoin_hcl::value::{BlockId, Handle, Value};
 
+/// The types of resource that write a file.
+pub const WRITERS: [&str; 2] = ["local_file", "local_sensitive_file"];
+
 impl Survey<'_, '_> {
     fn instances_of(&mut self, kinds: &[&str]) -> Vec<(BlockId, Value)> {
         let ids = self.declared(kinds).into_iter().flatten();
@@ -49,7 +52,7 @@ impl Survey<'_, '_> {
         if reads.is_empty() {
             return;
         }
-        for (id, _) in self.instances_of(&["local_file", "local_sensitive_file"]) {
+        for (id, _) in self.instances_of(&WRITERS) {
             let Ok(Some(name)) = self.setting_of(id, "filename") else { continue };
             let written = name.as_str().map(|name| path::join(&self.project.path, name));
             for (read, call) in reads

@@ -5,7 +5,7 @@ use willjoin_model::resource::{ResourceId, Resources};
 use willjoin_model::{Edit, GroupKind, NodeGroup, Remedy, ResourceType, Span};
 
 use super::Survey;
-use super::resources::Entry;
+use super::table::Entry;
 
 const USER_DATA: [&str; 2] = ["user_data", "user_data_base64"];
 

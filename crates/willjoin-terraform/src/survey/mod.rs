@@ -8,8 +8,10 @@ pub mod failures;
 mod files;
 mod groups;
 mod inputs;
+mod places;
 pub mod remedies;
-pub mod resources;
+mod resources;
+pub mod table;
 mod values;
 
 use std::collections::{BTreeMap, HashSet};
@@ -74,7 +76,7 @@ pub struct Survey<'l, 'f> {
     other_calls: Vec<ModuleId>,
     /// The keys of the calls that a model stands for.
     modelled_keys: HashSet<String>,
-    pub table: resources::Table,
+    pub table: table::Table,
     pub dependencies: dependencies::Dependencies,
     pub eks_module: modules::eks::Calls,
 }
@@ -100,7 +102,7 @@ impl<'l, 'f> Survey<'l, 'f> {
             modules: BTreeMap::new(),
             other_calls: Vec::new(),
             modelled_keys: HashSet::new(),
-            table: resources::Table::default(),
+            table: table::Table::default(),
             dependencies: of_plan.map(|plan| plan.dependencies.clone()).unwrap_or_default(),
             eks_module: modules::eks::Calls::default(),
         }
@@ -118,7 +120,9 @@ impl<'l, 'f> Survey<'l, 'f> {
         }
         for (name, block) in &source.resources {
             let kind = name.rsplit_once('.').map_or("", |(kind, _)| kind);
-            self.table.declare(kind, id, name);
+            if ResourceType::named(kind).is_some() || files::WRITERS.contains(&kind) {
+                self.table.declare(kind, id, name);
+            }
             let Some(kind) = ResourceType::named(kind) else { continue };
             // Groups are counted at once, so that a project with too many is refused before any is read.
             if kind.is_group() {
@@ -130,7 +134,7 @@ impl<'l, 'f> Survey<'l, 'f> {
                 _ = self.evaluator.resource(id, name);
             }
         }
-        self.emit_unapplied_aws_auth(id, &source);
+        self.emit_aws_auth_of_locals(id, &source);
         for (name, call) in &source.calls {
             let value = self.evaluator.module_call(id, name);
             let address = self.evaluator.module(id).address_of(&format!("module.{name}"));

@@ -1,97 +1,20 @@
 //! The resources of a configuration, as the views see them: those in source, and those that a model emits.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
 use willjoin_hcl::config::Module;
 use willjoin_hcl::error::{Error, Result};
 use willjoin_hcl::eval::Planned;
 use willjoin_hcl::syntax::Block;
-use willjoin_hcl::syntax::references::references;
 use willjoin_hcl::value::{self as hcl, BlockId, Handle, ModuleId};
 use willjoin_model::resource::{Kind, Place, ResourceId, Resources, Value};
-use willjoin_model::{
-    Dialect, Graph, GroupKind, NodeGroup, Project, ResourceType, SourceFile, Span, Text,
-};
+use willjoin_model::{Dialect, Graph, GroupKind, NodeGroup, Project, ResourceType, Text};
 
+use super::Survey;
 use super::dependencies::START;
-use super::{Survey, remedies};
-
-/// A resource that a model makes. It has the address that the real module gives it.
-pub struct Emitted {
-    pub kind: ResourceType,
-    pub address: String,
-    pub place: Place,
-    pub attributes: Vec<(&'static str, Result<hcl::Value>)>,
-    /// The declared resource that has all its other attributes.
-    pub rest: Option<BlockId>,
-}
-
-impl Emitted {
-    pub fn new(kind: ResourceType, address: String, place: &Place) -> Self {
-        Self { kind, address, place: place.clone(), attributes: Vec::new(), rest: None }
-    }
-
-    pub fn with(mut self, name: &'static str, value: impl Into<Option<hcl::Value>>) -> Self {
-        self.attributes.extend(value.into().map(|value| (name, Ok(value))));
-        self
-    }
-}
-
-#[derive(Clone)]
-pub enum Entry {
-    Declared(BlockId),
-    Emitted(Rc<Emitted>),
-    /// A module that is not evaluated.
-    Call(ModuleId),
-}
-
-/// Gives each resource its id.
-#[derive(Default)]
-pub struct Table {
-    entries: Vec<Entry>,
-    /// An emitted resource takes the place of a declared one with its address.
-    by_address: HashMap<String, ResourceId>,
-    /// The declarations of each Terraform type, with the instance of the module that holds each.
-    declarations: HashMap<String, Vec<(ModuleId, String)>>,
-    /// What is emitted, and the modules that are unread.
-    listed: HashMap<ResourceType, Vec<ResourceId>>,
-}
+use super::table::{Emitted, Entry};
 
 /// These are read from a modelled module's source too, if the model has not made them.
 fn is_read_in_modelled(kind: ResourceType) -> bool {
     kind.is_group() || kind.is_launch_settings()
-}
-
-impl Table {
-    pub fn declare(&mut self, kind: &str, module: ModuleId, name: &str) {
-        self.declarations.entry(kind.to_owned()).or_default().push((module, name.to_owned()));
-    }
-
-    fn add(&mut self, address: String, entry: Entry) -> ResourceId {
-        let id = ResourceId(self.entries.len());
-        self.entries.push(entry);
-        self.by_address.insert(address, id);
-        id
-    }
-
-    pub fn emit(&mut self, resource: Emitted) -> ResourceId {
-        let kind = resource.kind;
-        let id = self.add(resource.address.clone(), Entry::Emitted(resource.into()));
-        self.listed.entry(kind).or_default().push(id);
-        id
-    }
-
-    pub fn add_call(&mut self, address: String, module: ModuleId, is_unread: bool) {
-        let id = self.add(address, Entry::Call(module));
-        if is_unread {
-            self.listed.entry(ResourceType::Unread).or_default().push(id);
-        }
-    }
-
-    pub fn entry(&self, id: ResourceId) -> Entry {
-        self.entries[id.0].clone()
-    }
 }
 
 impl Survey<'_, '_> {
@@ -131,7 +54,7 @@ impl Survey<'_, '_> {
     }
 
     /// A local that spells out aws-auth is applied by some means, if only by hand.
-    pub(super) fn emit_unapplied_aws_auth(&mut self, module: ModuleId, source: &Module) {
+    pub(super) fn emit_aws_auth_of_locals(&mut self, module: ModuleId, source: &Module) {
         for (name, local) in &source.locals {
             let written = &local.value.span;
             if written.is_editable() && written.source().contains("name: aws-auth") {
@@ -193,49 +116,6 @@ impl Survey<'_, '_> {
                     (None, None) => Ok(None),
                 }
             }
-        }
-    }
-
-    /// Only a direct reference to a resource, or an unknown value, puts a read off until apply.
-    /// The module's output `cluster_name` is neither.
-    fn is_read_at_once(&mut self, id: BlockId) -> bool {
-        let block = self.evaluator.block(id).clone();
-        let Some(name) = block.block.body.attribute("name") else { return false };
-        let is_output = matches!(&references(&name.value)[..],
-            [only] if only.root == "module" && only.path.last() == Some(&"cluster_name"));
-        if block.kind != "data.aws_eks_cluster" || !is_output {
-            return false;
-        }
-        let name = self.setting_of(id, "name").ok().flatten().and_then(|it| it.to_text().ok());
-        block.block.body.attribute("depends_on").is_none()
-            && name.is_some_and(|name| self.eks_module.has_cluster_named(&name))
-    }
-
-    /// The place of one of the nodes that stand for a call.
-    pub fn place_in_call(&mut self, module: ModuleId, node: &str) -> Place {
-        let instance = self.evaluator.module(module);
-        let node = self.dependencies.node(&instance.key, node);
-        let header =
-            instance.call.as_ref().map(|(call, _)| self.editable_place(module, &call.header));
-        let span = header.unwrap_or_else(|| Span::new(&SourceFile::new("", "", true), 0..0));
-        Place::new(node, span, instance.assumes.clone())
-    }
-
-    pub fn place_of_block(&mut self, id: BlockId) -> Place {
-        let is_read_at_once = self.is_read_at_once(id);
-        let block = self.evaluator.block(id);
-        let node = if is_read_at_once {
-            self.dependencies.graph.add(block.address.clone())
-        } else {
-            self.dependencies.node_at(&block.address)
-        };
-        let span = self.editable_place(block.module, &block.block.header);
-        Place {
-            exists_already: self.is_plan
-                && self.plan.iter().any(|plan| plan.exists(&block.address)),
-            maker: self.eks_module.maker_of(&block.address),
-            depends_on: remedies::depends_on(&block.block),
-            ..Place::new(node, span, block.assumes.clone())
         }
     }
 }

@@ -161,7 +161,9 @@ impl Recipe<'_> {
         let taints: Vec<Text> =
             self.taints.0.iter().map(taint).chain(self.taints.1.clone()).collect();
         for (flag, list) in [("--node-labels=", labels), ("--register-with-taints=", taints)] {
-            flags.extend((!list.is_empty()).then(|| text![flag, &joined(list, ",")]));
+            if !list.is_empty() {
+                flags.push(text![flag, &joined(list, ",")]);
+            }
         }
         flags
     }

@@ -9,7 +9,7 @@ use super::call::Call;
 use super::cluster::{CLUSTER_RESOURCE, Cluster};
 use crate::survey::Survey;
 use crate::survey::dependencies::{ALL, CLUSTER, GROUPS};
-use crate::survey::resources::Emitted;
+use crate::survey::table::Emitted;
 
 const AWS_AUTH_INPUTS: [&str; 4] = [
     "aws_auth_roles",

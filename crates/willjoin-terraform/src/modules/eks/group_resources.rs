@@ -13,7 +13,7 @@ use super::settings::Settings;
 use super::user_data::{self, Family};
 use crate::survey::Survey;
 use crate::survey::dependencies::GROUPS;
-use crate::survey::resources::Emitted;
+use crate::survey::table::Emitted;
 
 /// The attributes by which a group points at its launch template or configuration.
 const LAUNCH_REFERENCES: [&str; 3] =
