@@ -14,7 +14,7 @@ use regex_lite::Regex;
 use self::types::Input;
 use crate::{output, repository};
 
-const TABLES: &str = "crates/willjoin-terraform/src/eks/module";
+const TABLES: &str = "crates/willjoin-terraform/src/modules/eks";
 const OLDEST_MAJOR: u32 = 12;
 
 /// Where a release keeps the names of one scope.

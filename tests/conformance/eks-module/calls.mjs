@@ -195,6 +195,9 @@ function groupsFromV18(random, tables) {
 
 function settings(random, table) {
   const drawn = random.settings(table);
+  // `CUSTOM` can fail as a fallible template does, so it also needs the module's launch template.
+  const hasNoUse = [drawn.create_launch_template, drawn.use_custom_launch_template].includes(false);
+  if (hasNoUse && drawn.ami_type === "CUSTOM") delete drawn.ami_type;
   // From v19, a group that makes no launch template has to give the id of one.
   if (table.use_custom_launch_template && drawn.create_launch_template === false) {
     return { ...drawn, launch_template_id: "lt-0123456789abcdef0" };

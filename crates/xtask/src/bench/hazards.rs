@@ -1,6 +1,6 @@
 //! Generated projects in shapes that a careless checker takes quadratic or exponential time over.
 
-use super::inputs::{Files, Generator};
+use super::inputs::{Files, Generator, IMAGE};
 
 /// Each with the size of the smaller of two runs.
 pub const GROWING: [(&str, usize, Generator); 5] = [
@@ -24,7 +24,7 @@ const FALLIBLE_SCRIPT: &str =
 fn group(name: &str, comment: &str, script: &str) -> String {
     format!(
         r#"resource "aws_launch_template" "{name}" {{
-  image_id = "ami-1"
+  image_id = "{IMAGE}"
   {comment}
   user_data = base64gzip({script})
 }}
@@ -66,7 +66,7 @@ fn splat(count: usize) -> Files {
     main_file(format!(
         r#"resource "aws_launch_template" "n" {{
   count     = {count}
-  image_id  = "ami-1"
+  image_id  = "{IMAGE}"
   user_data = base64encode({script})
 }}
 resource "aws_eks_node_group" "n" {{

@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 pub type Files = Vec<(String, String)>;
 pub type Generator = fn(usize) -> Files;
 
+/// It names its OS, without which some rules would be skipped.
+pub const IMAGE: &str =
+    "resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/image_id";
+
 pub const GROWING: [(&str, usize, Generator); 5] = [
     ("groups in a module call", 200, |size| {
         vec![("main.tf".to_owned(), module_call("19.21.0", size))]
@@ -65,7 +69,7 @@ resource "aws_iam_role_policy_attachment" "g{n}" {{
   policy_arn = "arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy"
 }}
 resource "aws_launch_template" "g{n}" {{
-  image_id  = "ami-{n}"
+  image_id  = "{IMAGE}"
   user_data = base64encode("#!/bin/bash -e\nyum -y install jq\n/etc/eks/bootstrap.sh demo # {n}\n")
 }}
 resource "aws_eks_node_group" "g{n}" {{
@@ -107,7 +111,7 @@ fn plan(megabytes: usize) -> String {
         let (kind, own) = match n % 200 {
             0 => (
                 "aws_launch_template",
-                json!({ "id": template, "image_id": "ami-1", "user_data": "IyEvYmluL3NoCg==" }),
+                json!({ "id": template, "image_id": IMAGE, "user_data": "IyEvYmluL3NoCg==" }),
             ),
             1 => ("aws_eks_node_group", json!({ "launch_template": [{ "id": template }] })),
             _ if n % 10 == 2 => ("aws_iam_role", json!({ "name": format!("r{n}") })),
