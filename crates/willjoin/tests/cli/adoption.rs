@@ -223,7 +223,7 @@ fn a_stored_baseline_still_holds() {
 }
 
 #[test]
-fn the_config_in_the_docs_is_read_and_fits_the_schema() {
+fn the_config_in_the_docs_is_read_and_passes_a_real_validator() {
     let page = include_str!("../../../../docs/configuration.md");
     let config = page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
     let project =
