@@ -4,3 +4,5 @@
 
 mod boot;
 mod node_groups;
+mod stages;
+mod wording;
