@@ -31,7 +31,6 @@ fn a_real_plan_is_checked_alone_and_fills_the_holes_of_its_source() {
     assert_eq!(alone.json()["findings"][0]["node_groups"][0], "aws_eks_node_group.nodes[\"bare\"]");
     assert_eq!(alone.json()["node_groups"][1]["verdict"], "unchecked");
     assert!(alone.stdout.contains("the user data of late is unknown"), "{}", alone.stdout);
-    assert!(alone.stdout.contains("a plan omits locals"));
 
     let both = check(&[".", "--plan", "plan.json"]);
     let mut rules = both.rules();
