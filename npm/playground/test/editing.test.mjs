@@ -47,7 +47,9 @@ scenario(
     await app.keys("Home", "Delete", "Delete", "Delete");
     await page.keyboard.type("post");
     await app.settle();
-    assert.deepEqual(await app.verdicts(), ["No fault found"]);
+    assert.deepEqual(await app.rules(), []);
+    // The example's own image does not show its OS.
+    assert.deepEqual(await app.verdicts(), ["Unchecked"]);
     assert.deepEqual(await app.texts(".cm-lintRange, [data-state=may-stop]"), []);
 
     await page.keyboard.type(" = = ");

@@ -7,7 +7,9 @@ const fix = (page) => page.getByRole("button", { name: /^Fix:/ });
 scenario("one click mends the hardening script, and undo restores it", async (app, page) => {
   assert.match(await page.locator(".fix").textContent(), /This may replace the nodes/);
   await app.press(/^Fix:/);
-  assert.deepEqual(await app.verdicts(), ["No fault found"]);
+  assert.deepEqual(await app.rules(), []);
+  // The example's own image does not show its OS.
+  assert.deepEqual(await app.verdicts(), ["Unchecked"]);
   assert.match(await app.source(), /mount -a \|\| true\n/);
   await page.keyboard.press("Control+z");
   await fix(page).waitFor();

@@ -52,6 +52,7 @@ scenario(
     assert.deepEqual(await app.rules(), ["dropped-user-data"]);
 
     await app.paste("web = {}");
+    await app.pick("Kubernetes", "1.30");
     const versions = await page.getByLabel("Module version").locator("option").allTextContents();
     for (const group of ["Managed", "Self-managed"]) {
       await app.pick("Group", group);
@@ -74,6 +75,9 @@ scenario("a bare script goes by its pickers", async (app) => {
   await app.paste("#!/bin/bash\nmount -a\n");
   assert.deepEqual(await app.rules(), ["merged-not-mime"]);
   await app.pick("Given to", "module");
+  // Whether AL2 is on offer depends on the version.
+  assert.deepEqual(await app.verdicts(), ["Unchecked"]);
+  await app.pick("Kubernetes", "1.30");
   assert.deepEqual(await app.verdicts(), ["No fault found"]);
   await app.pick("Group", "self-managed");
   await assertFinds(app, "User data", "errexit-before-bootstrap", "mount -a");
