@@ -92,7 +92,7 @@ impl Resources for Made<'_> {
         group.os = stated.os;
         group.os_site.clone_from(&stated.os_site);
         group.os_assumes = None;
-        group.os_is_default = false;
+        group.is_some_amazon_linux = false;
         group.image_name.clone_from(&stated.image_name);
         group.image = if launch.is_some() { stated.image.clone() } else { Image::Unknown };
         self.project.groups.push(group);

@@ -184,8 +184,8 @@ pub struct NodeGroup {
     pub os: Os,
     /// Where the OS shows.
     pub os_site: Option<Span>,
-    /// No type is named, so EKS gives one Amazon Linux or the other.
-    pub os_is_default: bool,
+    /// It is one Amazon Linux or the other, as when no type is named and EKS picks.
+    pub is_some_amazon_linux: bool,
     /// What `os` rests on, if the files do not settle it.
     pub os_assumes: Option<String>,
     pub kubernetes_version: Option<KubernetesVersion>,
@@ -234,7 +234,7 @@ impl NodeGroup {
             image_joins_by_itself: None,
             os: Os::Unknown,
             os_site: None,
-            os_is_default: false,
+            is_some_amazon_linux: false,
             os_assumes: None,
             kubernetes_version: None,
             cluster: ClusterFacts::default(),

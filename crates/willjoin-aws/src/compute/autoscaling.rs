@@ -18,10 +18,17 @@ pub fn launch_references(inventory: &mut Inventory<'_>, id: ResourceId) -> Vec<V
     references
 }
 
+fn tags(inventory: &mut Inventory<'_>, id: ResourceId) -> Vec<Value> {
+    ["tag", "tags"].map(|name| inventory.attribute(id, name).items()).concat()
+}
+
+pub fn has_unknown_tags(inventory: &mut Inventory<'_>, id: ResourceId) -> bool {
+    tags(inventory, id).iter().any(|tag| tag.gap().is_some())
+}
+
 /// The name of the cluster that a group is tagged for.
 pub fn cluster_tag(inventory: &mut Inventory<'_>, id: ResourceId) -> Option<Value> {
-    let tags = ["tag", "tags"].map(|name| inventory.attribute(id, name).items()).concat();
-    tags.iter().find_map(|tag| {
+    tags(inventory, id).iter().find_map(|tag| {
         let key = tag.entry("key");
         let text = key.text()?;
         match text.shape().strip_prefix("kubernetes.io/cluster/") {

@@ -34,19 +34,21 @@ impl Lookup {
 
     fn add(&mut self, inventory: &mut Inventory<'_>, image: &Value, copies_left: usize) {
         self.may_be_own |= image.why_opaque().is_some();
-        self.names.extend(image.text());
-        self.choices.extend(image.choices());
+        self.add_name(image);
         for id in image.sources() {
             match inventory.type_of(id) {
                 Some(ResourceType::ParameterLookup) => {
-                    self.names.extend(inventory.attribute(id, "name").text());
+                    self.add_name(&inventory.attribute(id, "name"));
                 }
                 Some(ResourceType::ImageLookup) => {
-                    self.names.extend(inventory.attribute(id, "name_regex").text());
+                    self.add_name(&inventory.attribute(id, "name_regex"));
                     for filter in inventory.attribute(id, "filter").items() {
                         if filter.entry("name").as_str() == Some("name") {
-                            let names = filter.entry("values").items();
-                            self.names.extend(names.iter().filter_map(Value::text));
+                            filter
+                                .entry("values")
+                                .items()
+                                .iter()
+                                .for_each(|name| self.add_name(name));
                         }
                     }
                     let owners = inventory.attribute(id, "owners").items();
@@ -59,6 +61,11 @@ impl Lookup {
                 _ => {}
             }
         }
+    }
+
+    fn add_name(&mut self, name: &Value) {
+        self.names.extend(name.text());
+        self.choices.extend(name.choices());
     }
 
     pub fn facts(&self) -> ImageFacts {
@@ -96,15 +103,15 @@ pub fn set_image(inventory: &mut Inventory<'_>, group: &mut NodeGroup, image: &V
     }
 }
 
-/// The OS that an AMI type names, whichever of its choices it takes.
-fn os_of(ami_type: &Value) -> Os {
+/// Each OS that an AMI type could name.
+fn systems_of(ami_type: &Value) -> Vec<Os> {
     let mut names = ami_type.choices();
     if names.is_empty() {
         names.extend(ami_type.text());
     }
     let mut systems: Vec<Os> = names.iter().map(|name| Os::of_ami_type(name.shape())).collect();
     systems.dedup();
-    if let [only] = systems[..] { only } else { Os::Unknown }
+    systems
 }
 
 /// The version that `release_version` pins a group to, where the group states none itself.
@@ -120,7 +127,8 @@ fn pinned_version(group: &NodeGroup, os: Os) -> Option<KubernetesVersion> {
 
 /// Sets the OS of a managed group from its AMI type, once its image and its fields are set.
 pub fn set_ami_type(dialect: Dialect, group: &mut NodeGroup, ami_type: &Value) {
-    let named = os_of(ami_type);
+    let systems = systems_of(ami_type);
+    let named = if let [only] = systems[..] { only } else { Os::Unknown };
     if group.os != Os::Unknown {
         return;
     }
@@ -137,11 +145,12 @@ pub fn set_ami_type(dialect: Dialect, group: &mut NodeGroup, ami_type: &Value) {
         }
         return;
     }
-    group.os_is_default = ami_type.is_absent();
+    group.is_some_amazon_linux =
+        named == Os::Unknown && systems.iter().all(|os| matches!(os, Os::Al2 | Os::Al2023));
     group.image_name = ami_type.text().filter(|_| ami_type.gap().is_none());
     group.kubernetes_version = pinned_version(group, named).or(group.kubernetes_version);
     group.note_unknown(Topic::Os, ami_type.why_unknown());
-    if let (true, Some(version)) = (group.os_is_default, group.kubernetes_version) {
+    if let (true, Some(version)) = (ami_type.is_absent(), group.kubernetes_version) {
         group.os = if version >= AL2023_BY_DEFAULT { Os::Al2023 } else { Os::Al2 };
         group.os_assumes = Some(format!("the group is new, so EKS gives it {}", group.os));
     }

@@ -190,12 +190,13 @@ impl Reader<'_, '_> {
         self.end(id, node, group, settings, role);
     }
 
-    /// User data that is made from a cluster, and is unknown, could start a node as well as a bastion.
+    /// Unknown user data beside a cluster could start a node as well as a bastion.
     fn note_if_it_may_be_nodes(&mut self, id: ResourceId, settings: ResourceId, span: Span) {
         let user_data = launch::user_data(self.inventory, settings);
-        if let (Some(unknown), Fact::Known(_)) =
-            (user_data.why_incomplete(), cluster::read_by(self.inventory, &user_data))
-        {
+        let reads_cluster = cluster::read_by(self.inventory, &user_data).known().is_some();
+        let may_have_tag =
+            !self.clusters.is_empty() && autoscaling::has_unknown_tags(self.inventory, id);
+        if let (Some(unknown), true) = (user_data.why_incomplete(), reads_cluster || may_have_tag) {
             let reason = format!(
                 "{} may be EKS nodes, and {}",
                 self.inventory.name(id),
@@ -234,7 +235,7 @@ impl Reader<'_, '_> {
         launch::attach(self.inventory, &mut node, &Fact::Known(id), &[]);
         if is_managed {
             self.add_template(&mut node, Some(id));
-            node.os_is_default = true;
+            node.is_some_amazon_linux = true;
         }
         self.end(id, node, group, Some(id), Value::default());
     }

@@ -46,7 +46,7 @@ pub fn read(path: &str, bytes: Vec<u8>, options: &Options) -> Result<Project, Re
         Span::new(&file, 0..file.text.len()).first_line(),
     );
     group.os = options.os.unwrap_or(Os::Unknown);
-    group.os_is_default = options.os.is_none();
+    group.is_some_amazon_linux = options.os.is_none();
     group.kubernetes_version = options.kubernetes_version;
     group.image = match options.kind {
         Some(UserDataKind::Managed) => Image::Eks,

@@ -26,7 +26,8 @@ fn questions(group: &NodeGroup) -> Vec<(Unknown, Vec<NodeGroup>)> {
     let mut questions = Vec::new();
     if let (Image::Unknown, Some(unknown)) = (&group.image, group.unknown(Topic::Image)) {
         let images = [Image::Eks, Image::Own { site: None, stock: false }];
-        let answers = images.map(|image| NodeGroup { image, os_is_default: true, ..group.clone() });
+        let answers =
+            images.map(|image| NodeGroup { image, is_some_amazon_linux: true, ..group.clone() });
         questions.push((unknown.hiding("whether it has an image of its own"), answers.into()));
     }
     let of_version = group.unknown(Topic::KubernetesVersion);
@@ -36,16 +37,22 @@ fn questions(group: &NodeGroup) -> Vec<(Unknown, Vec<NodeGroup>)> {
         questions.push((unknown.hiding("its Kubernetes version"), answers.into()));
     }
     if group.os == Os::Unknown {
+        // A named type may not exist for an unknown version. The one that EKS picks always does.
+        let mut kubernetes_version = group.kubernetes_version;
+        if of_version.is_some() && !group.is_some_amazon_linux {
+            kubernetes_version = kubernetes_version.or(Some(VERSIONS[0]));
+        }
         let all = [Os::Al2023, Os::Al2, Os::Bottlerocket, Os::Windows];
-        let systems = if group.os_is_default { &all[..2] } else { &all[..] };
-        let answers = systems.iter().map(|os| NodeGroup { os: *os, ..group.clone() });
+        let systems = if group.is_some_amazon_linux { &all[..2] } else { &all[..] };
+        let answers =
+            systems.iter().map(|os| NodeGroup { os: *os, kubernetes_version, ..group.clone() });
         questions.push((why_os_is_unknown(group), answers.collect()));
     }
     questions
 }
 
 fn why_os_is_unknown(group: &NodeGroup) -> Unknown {
-    let of_version = group.unknown(Topic::KubernetesVersion).filter(|_| group.os_is_default);
+    let of_version = group.unknown(Topic::KubernetesVersion).filter(|_| group.is_some_amazon_linux);
     match (group.unknown(Topic::Os).or(of_version), &group.image_name) {
         (Some(unknown), _) => unknown.hiding("its OS"),
         (None, Some(name)) => {
@@ -55,7 +62,7 @@ fn why_os_is_unknown(group: &NodeGroup) -> Unknown {
             );
             Unknown::new(reason, group.os_site.clone())
         }
-        (None, None) if group.os_is_default => Unknown::beyond_files(
+        (None, None) if group.is_some_amazon_linux => Unknown::beyond_files(
             "EKS picks its OS by the cluster's version, which these files do not show",
         ),
         (None, None) => Unknown::new("its OS is unknown", group.os_site.clone()),

@@ -178,7 +178,7 @@ impl Evaluator<'_, '_> {
                 Text::hole(Hole { choices: Hole::choices_of(&[one, other]), ..hole }).into()
             }
             _ => Value::from(Kind::Unknown(ty.unwrap_or(Type::Any), Arc::new(hole)))
-                .with_known_part(Value::known_part_of_either(then, otherwise)),
+                .with_known_part(Value::known_part_of_either(decider, then, otherwise)),
         }
     }
 

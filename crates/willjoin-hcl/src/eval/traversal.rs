@@ -114,7 +114,9 @@ impl Evaluator<'_, '_> {
                 | Kind::Map(..)
                 | Kind::Handle(..),
                 _,
-            ) => Ok(collection.any_element(self.doubtful(Type::Any, "index", [key, collection]))),
+            ) => Ok(self
+                .doubtful(Type::Any, "index", [key, collection])
+                .among(collection.children())),
             _ => Err(Error::invalid(format!("{} cannot be indexed", collection.describe()))),
         }
     }

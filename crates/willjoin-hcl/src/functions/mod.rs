@@ -89,6 +89,9 @@ fn partly_known(name: &str, values: &[Value]) -> Value {
     match (name, values) {
         ("merge", _) => unknown.with_known_part(Value::known_part_of_merge(values)),
         ("concat", _) => unknown.with_known_part(Value::known_part_of_concat(values)),
+        ("lookup", [map, _, default @ ..]) if !map.is_unknown() => {
+            unknown.among(map.children().chain(default))
+        }
         ("lookup", [map, key, ..]) => {
             let entry = key.as_str().and_then(|key| map.known_entry(key));
             entry.cloned().unwrap_or(unknown)

@@ -52,30 +52,36 @@ impl Value {
         converted.unwrap_or_else(Self::null)
     }
 
-    /// An element of this collection, by a key that is unknown.
-    pub fn any_element(&self, unknown: Value) -> Value {
+    /// `self`, an unknown value, as one of some others.
+    pub fn among<'v>(self, options: impl Iterator<Item = &'v Value>) -> Value {
         let texts: Option<Vec<&Text>> =
-            self.children().take(Hole::MOST_CHOICES + 1).map(Self::as_text).collect();
+            options.take(Hole::MOST_CHOICES + 1).map(Self::as_text).collect();
         let choices = texts.map(|texts| Hole::choices_of(&texts)).unwrap_or_default();
-        match &unknown.kind {
-            Kind::Unknown(ty, hole) if !choices.is_empty() => unknown
-                .with_kind(Kind::Unknown(ty.clone(), Hole { choices, ..Hole::clone(hole) }.into())),
-            _ => unknown,
+        match &self.kind {
+            Kind::Unknown(ty, hole) if !choices.is_empty() => {
+                let hole = Hole { choices, ..Hole::clone(hole) };
+                self.with_kind(Kind::Unknown(ty.clone(), hole.into()))
+            }
+            _ => self,
         }
     }
 
-    /// What `merge` is certain to give: the entries that no later, unknown map can replace.
+    /// An entry whose key is certain, and whose value `others` may replace.
+    fn replaceable_by(&self, others: &Value) -> Value {
+        self.with_kind(Self::derived(Type::Any, "merge", [others, self]).kind)
+    }
+
+    /// What `merge` is certain to give. An unknown map may replace the values before it, but not their keys.
     pub fn known_part_of_merge(maps: &[Value]) -> Value {
         let mut merged = Entries::new();
         for map in maps {
-            if (map.entries().is_none() && !map.is_null()) || map.sensitive {
-                merged.clear();
+            if map.sensitive {
+                return Self::null();
             }
-            if let (Some(entries), false) =
-                (map.known_part().and_then(Self::entries), map.sensitive)
-            {
-                merged.extend(entries.clone());
+            if map.entries().is_none() && !map.is_null() {
+                merged.values_mut().for_each(|value| *value = value.replaceable_by(map));
             }
+            merged.extend(map.known_part().and_then(Self::entries).cloned().unwrap_or_default());
         }
         Self::object(merged)
     }
@@ -85,12 +91,23 @@ impl Value {
         Self::tuple(items.flatten().cloned().collect())
     }
 
-    /// The entries that both results of a conditional have alike.
-    pub fn known_part_of_either(one: &Value, other: &Value) -> Value {
-        let mut shared = one.known_part().and_then(Self::entries).cloned().unwrap_or_default();
-        shared.retain(|key, value| {
-            other.known_entry(key).is_some_and(|theirs| theirs.equals(value) == Some(true))
-        });
+    /// The keys that both results of a conditional have.
+    pub fn known_part_of_either(decider: &Value, one: &Value, other: &Value) -> Value {
+        let mut shared = Entries::new();
+        for (key, value) in one.known_part().and_then(Self::entries).into_iter().flatten() {
+            let Some(theirs) =
+                other.known_entry(key).filter(|_| !one.sensitive && !other.sensitive)
+            else {
+                continue;
+            };
+            let entry = if theirs.equals(value) == Some(true) {
+                value.clone()
+            } else {
+                let unknown = Self::derived(Type::Any, "if", [decider, value, theirs]);
+                value.with_kind(unknown.kind).among([value, theirs].into_iter())
+            };
+            shared.insert(key.clone(), entry);
+        }
         Self::object(shared)
     }
 }

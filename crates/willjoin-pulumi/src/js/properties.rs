@@ -28,7 +28,7 @@ impl Machine<'_> {
         let name = self.text(key);
         let Some(known) = name.known() else {
             let found = owner.as_object().and_then(|id| self.own_entry(id, &name));
-            return found.unwrap_or_else(|| self.derived("[]", &[key.clone(), owner.clone()]));
+            return found.unwrap_or_else(|| self.any_entry(owner, key));
         };
         let shown = if name.is_sensitive() { "«sensitive»" } else { known };
         match &owner.is {
@@ -46,6 +46,26 @@ impl Machine<'_> {
             }
             Is::Object(id) => self.get_in(*id, owner, &name, shown),
             _ => self.derived(shown, std::slice::from_ref(owner)),
+        }
+    }
+
+    /// What an unknown key picks. If the object holds only strings, it is one of them.
+    fn any_entry(&mut self, owner: &Js, key: &Js) -> Js {
+        let unknown = self.derived("[]", &[key.clone(), owner.clone()]);
+        let object = owner.as_object().map(|id| &self.objects[id.0]);
+        let Some(object) = object.filter(|it| matches!(it.shape, Shape::Plain) && it.gap.is_none())
+        else {
+            return unknown;
+        };
+        let values = object.entries.iter().take(Hole::MOST_CHOICES + 1);
+        let texts: Option<Vec<&Text>> = values
+            .map(|(_, value)| if let Is::String(text) = &value.is { Some(text) } else { None })
+            .collect();
+        match (&unknown.is, texts) {
+            (Is::Unknown(hole), Some(texts)) => {
+                Hole { choices: Hole::choices_of(&texts), ..Hole::clone(hole) }.into()
+            }
+            _ => unknown,
         }
     }
 

@@ -38,7 +38,8 @@ terraform-aws-modules/eks writes a bare script when `enable_bootstrap_user_data`
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let group = node.group;
-        let is_amazon_linux = group.os_is_default || matches!(group.os, Os::Al2 | Os::Al2023);
+        let is_amazon_linux =
+            group.is_some_amazon_linux || matches!(group.os, Os::Al2 | Os::Al2023);
         if !group.is_merged()
             || !is_amazon_linux
             || document.text.shape().trim_start().starts_with(HOLE)
