@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use schemars::generate::SchemaSettings;
 use willjoin_core::{ConfigFile, Report};
 
@@ -27,9 +27,15 @@ pub fn write(check_only: bool) -> Result<()> {
     Ok(())
 }
 
+/// The fields of a group that a report saved by an earlier release lacks.
+const LATER_FIELDS: &[&str] = &["stages"];
+
 fn report_schema() -> Result<String> {
-    let schema =
+    let mut schema =
         SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<Report>();
+    let required = schema.pointer_mut("/definitions/GroupSummary/required");
+    let required = required.and_then(|names| names.as_array_mut()).context("no GroupSummary")?;
+    required.retain(|name| !LATER_FIELDS.iter().any(|later| name == later));
     Ok(serde_json::to_string_pretty(&schema)? + "\n")
 }
 
