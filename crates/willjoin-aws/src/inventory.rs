@@ -59,6 +59,10 @@ impl<'r> Inventory<'r> {
         self.listing(kind).ids.clone()
     }
 
+    pub fn count(&mut self, kind: ResourceType) -> usize {
+        self.listing(kind).ids.len()
+    }
+
     pub fn is_without(&mut self, kind: ResourceType) -> bool {
         self.listing(kind).ids.is_empty()
     }

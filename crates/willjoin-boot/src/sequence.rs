@@ -1,4 +1,4 @@
-//! What happens between an apply and the start of kubelet, in order, if nothing goes wrong.
+//! What happens between an apply and a node that is Ready, in order, if nothing goes wrong.
 
 use willjoin_model::{NodeGroup, Os, Text};
 
@@ -7,8 +7,8 @@ use crate::cloud_init::{Part, PartKind};
 use crate::shell::{Script, Step};
 use crate::{Boot, Format};
 
-/// The kinds of step, which are the same on every OS.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The kinds of step, which are the same on every OS, in the order in which they start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
     Apply,
     Launch,
@@ -18,10 +18,17 @@ pub enum Phase {
     Command,
     /// A command whose failure would keep the bootstrap from running.
     Hazard,
+    /// The node asks the EC2 API for its own name.
+    Ec2,
     /// The node learns which cluster to join.
     Bootstrap,
     Kubelet,
+    /// kubelet connects to the cluster's endpoint.
+    Cluster,
     Registration,
+    /// The images of the network plugin are pulled, and it starts.
+    Cni,
+    Ready,
 }
 
 pub struct Event {
@@ -70,11 +77,18 @@ pub fn of(group: &NodeGroup, os: Os, boot: &Boot) -> Vec<Event> {
         let parts = parts(group, boot.parts()).into_iter();
         events.extend(parts.map(|event| Event { is_independent: os == Os::Al2023, ..event }));
     }
+    events.push(Event::new(Phase::Ec2, "It reaches the EC2 API"));
     events.push(bootstrap(os, supplier));
     events.push(Event::new(Phase::Kubelet, "kubelet starts"));
     if matches!(boot, Boot::Unknown(_) | Boot::Refused(_)) {
         events.iter_mut().skip(2).for_each(|event| event.is_unknown = true);
     }
+    events.extend([
+        Event::new(Phase::Cluster, "It reaches the cluster"),
+        Event::new(Phase::Registration, "The node registers with the cluster"),
+        Event::new(Phase::Cni, "It pulls the CNI"),
+        Event::new(Phase::Ready, "The node is Ready"),
+    ]);
     events
 }
 

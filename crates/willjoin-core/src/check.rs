@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use willjoin_boot::Boot;
-use willjoin_model::{Files, Image, Project, Remark, Text};
+use willjoin_model::{Files, Project, Remark};
 
 use crate::Options;
 use crate::findings::baseline::Baseline;
@@ -16,13 +16,12 @@ use crate::input::overlay::Overlay;
 use crate::input::reading::{Reader, Reading};
 use crate::input::repository;
 use crate::input::workspace::Workspace;
-use crate::report::location::Location;
 use crate::report::{
     GroupSummary, InputError, Report, SCHEMA, Severity, Unchecked, Verdict, from_remarks,
 };
 use crate::rules::Context;
 use crate::rules::node::Node;
-use crate::stages::{Coverage, Stages};
+use crate::stages::Coverage;
 
 /// What one project adds to the report.
 pub struct Checked {
@@ -111,7 +110,7 @@ pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> E
 }
 
 pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
-    let context = Context::new(&reading.project, &reading.aws);
+    let context = Context::new(&reading.project, &reading.views);
     let collector = Collector::of(reader, &reading, &context);
     let coverage = Coverage::of(&context, &|rule| !reading.config.is_off(rule));
     let by_group = collector.drafts_by_group();
@@ -120,7 +119,7 @@ pub fn check_project(reader: &mut Reader<'_>, mut reading: Reading) -> Checked {
     for node in &context.nodes {
         let own = by_group.get(&Some(&*node.group.address)).map_or(&[][..], Vec::as_slice);
         let verdict = verdict(node, own, &coverage, &mut project);
-        node_groups.push(summary(&reading.project.path, node, verdict, coverage.stages(node)));
+        node_groups.push(GroupSummary::of(&reading.project, node, verdict, &coverage));
     }
     project.unchecked.extend(coverage.remarks(None, ""));
     project.modules = std::mem::take(&mut reading.project.modules);
@@ -161,58 +160,4 @@ fn verdict(
     }
     remarks.unchecked.extend(coverage.remarks(Some(group), &blind_spot.unwrap_or_default()));
     verdict
-}
-
-fn summary(project: &str, node: &Node<'_>, verdict: Verdict, stages: Stages) -> GroupSummary {
-    let Node { group, boot, kubelet, .. } = node;
-    let kubelet_effect = |effect: &Text| {
-        effect
-            .to_string()
-            .split('_')
-            .map(|word| {
-                word.chars().take(1).chain(word.to_lowercase().chars().skip(1)).collect::<String>()
-            })
-            .collect::<String>()
-    };
-    let api_taints = group
-        .taints
-        .iter()
-        .map(|taint| format!("{}={}:{}", taint.key, taint.value, kubelet_effect(&taint.effect)));
-    GroupSummary {
-        project: project.to_owned(),
-        address: group.address.clone(),
-        name: group.name.clone(),
-        kind: group.kind,
-        os: group.os,
-        own_image: match group.image {
-            Image::Unknown if !group.must_bootstrap() => None,
-            _ => Some(group.must_bootstrap()),
-        },
-        kubernetes_version: group.kubernetes_version.map(|version| version.to_string()),
-        image: group.image_name.as_ref().map(Text::to_string).or_else(|| {
-            matches!(group.image, Image::Own { stock: true, .. })
-                .then(|| "eks-optimized".to_owned())
-        }),
-        part_types: boot
-            .parts()
-            .iter()
-            .filter_map(|part| {
-                Some(part.content_type.as_ref()?.split(";").first()?.trim().to_string())
-            })
-            .collect(),
-        kubelet_flags: kubelet
-            .flags
-            .iter()
-            .map(|flag| (flag.name.to_string(), flag.value.clone().unwrap_or_default().to_string()))
-            .collect(),
-        labels: kubelet
-            .labels
-            .iter()
-            .map(|(key, value)| (key.to_string(), value.to_string()))
-            .collect(),
-        taints: kubelet.taints.iter().map(Text::to_string).chain(api_taints).collect(),
-        verdict,
-        stages,
-        location: Location::of(&group.declared),
-    }
 }

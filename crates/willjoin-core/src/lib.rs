@@ -37,6 +37,7 @@ pub use config::options::{OptionError, Options};
 pub use findings::baseline::is_baseline;
 pub use fixes::{Edit, Fix, Fixed, FixedFile, Safety, fix};
 pub use input::overlay::Overlay;
+pub use render::paths::{HopState, NetworkHop, NetworkPath};
 pub use render::timeline::{BootStep, StepState};
 pub use render::{Piece, PieceKind, RenderedGroup, RenderedPart, Rendering, UserDataState, render};
 #[doc(hidden)]
@@ -44,11 +45,12 @@ pub use report::formats::pretty;
 pub use report::location::Location;
 pub use report::text::{TextStyle, one_line, printable};
 pub use report::{
-    Finding, GroupSummary, Ignored, IgnoredBy, InputError, Outcome, Related, Report, SCHEMA,
-    Severity, Unchecked, Verdict,
+    Finding, GroupSummary, Ignored, IgnoredBy, InputError, MetadataOptions, Outcome, PoolSummary,
+    Related, Report, SCHEMA, Severity, Unchecked, Verdict,
 };
 pub use rules::{Rule, rule, rules, rules_for_symptom, similar_rule};
 pub use stages::{StageCoverage, StageStatus, Stages};
+pub use willjoin_model::hardware::Architecture;
 pub use willjoin_model::{
     Entry, EntryKind, FileError, Files, GroupKind, MemoryFiles, ModuleUse, Os,
 };

@@ -13,15 +13,23 @@ use willjoin_boot::tree::{self, Node};
 use willjoin_model::resource::ReadViews;
 use willjoin_model::{
     Dialect, Encoding, Explanation, Fault, FaultKind, Hole, Manifest, NodeGroup, Project, Remark,
-    SourceFile, Span, Text, TextBuilder, UserData, WINDOWS_BOOTSTRAP, text,
+    SourceFile, Span, Taint, Text, TextBuilder, UserData, WINDOWS_BOOTSTRAP, text,
 };
 
 use resources::Made;
 
 const SCRIPT_TYPE: &str = "text/x-shellscript";
 
-/// Whether the text holds a manifest that describes nodes.
+/// Whether the text holds a manifest that is read.
 pub fn is_one(text: &str) -> bool {
+    describes_nodes(text) || has_node_pool(text)
+}
+
+pub fn has_node_pool(text: &str) -> bool {
+    text.contains("NodePool") && text.contains("karpenter.sh/v1")
+}
+
+fn describes_nodes(text: &str) -> bool {
     (text.contains("EC2NodeClass") && text.contains("karpenter.k8s.aws/"))
         || (text.contains("ClusterConfig") && text.contains("eksctl.io/"))
         || text.lines().any(|line| line.starts_with("apiVersion: eksctl.io/"))
@@ -79,6 +87,8 @@ fn read_documents(reader: &mut Reader<'_>) {
     }
     let documents = match tree::parse_yaml(&manifest.text) {
         Ok(documents) => documents,
+        // Many a file only mentions a NodePool, and one holds no node group.
+        Err(_) if !describes_nodes(manifest.text.shape()) => return,
         Err(error) => {
             let span = error.line.span().unwrap_or_else(|| manifest.span.clone());
             let remark = |clause: String| Remark::naming_file("a manifest in ", span, &clause);
@@ -97,6 +107,7 @@ fn read_documents(reader: &mut Reader<'_>) {
     }) {
         match document.text_at("kind").map(Text::shape) {
             Some("EC2NodeClass") => reader.node_class(document),
+            Some("NodePool") => reader.node_pool(document),
             Some("ClusterConfig") => reader.cluster_config(document),
             _ => reader.other_kind(document),
         }
@@ -134,16 +145,37 @@ impl Reader<'_> {
 
     fn refuse(&mut self, group: &mut NodeGroup, span: Option<Span>, reason: String, cure: &str) {
         group.user_data = UserData::Unknown(reason.clone());
-        let fault = Fault::new(
-            FaultKind::RefusedManifest(Explanation::new(reason, cure)),
-            span.unwrap_or_else(|| group.declared.clone()),
-        );
-        self.made.project.faults.push(Fault {
-            groups: vec![group.address.clone()],
-            assumes: group.assumes.clone(),
-            ..fault
-        });
+        let fault = self.report(span.unwrap_or_else(|| group.declared.clone()), reason, cure);
+        fault.groups.push(group.address.clone());
+        fault.assumes.clone_from(&group.assumes);
     }
+
+    /// Records a refusal, and returns it to be added to.
+    fn report(&mut self, span: Span, reason: String, cure: &str) -> &mut Fault {
+        let fault = Fault::new(FaultKind::RefusedManifest(Explanation::new(reason, cure)), span);
+        let faults = &mut self.made.project.faults;
+        faults.push_mut(Fault { assumes: self.manifest.assumes.clone(), ..fault })
+    }
+}
+
+fn items_at<'n>(owner: &'n Node, path: &str) -> &'n [Node] {
+    owner.get(path).map_or(&[], Node::items)
+}
+
+/// The entries of a map whose values are scalars.
+fn pairs_at(owner: &Node, path: &str) -> Vec<(Text, Text)> {
+    let entries = owner.get(path).map_or(&[][..], Node::entries);
+    entries.iter().filter_map(|(key, value)| Some((key.clone(), value.text()?.clone()))).collect()
+}
+
+/// A list of taints, as Kubernetes writes them.
+fn taints_at(owner: &Node, path: &str) -> Vec<Taint> {
+    let taint = |item: &Node| {
+        let [key, value, effect] =
+            ["key", "value", "effect"].map(|name| item.text_at(name).cloned());
+        Some(Taint { key: key?, value: value.unwrap_or_default(), effect: effect? })
+    };
+    items_at(owner, path).iter().filter_map(taint).collect()
 }
 
 fn given(text: Text) -> UserData {

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 
 use willjoin_model::resource::{Maker, Place, ResourceId, Resources, Value};
 use willjoin_model::{
-    Dialect, Graph, GroupKind, Image, NodeGroup, Project, ResourceType, Span, Text,
+    Dialect, Graph, GroupKind, Hole, Image, NodeGroup, Project, ResourceType, Span, Text,
 };
 
 pub struct Made<'p> {
     pub project: &'p mut Project,
     resources: Vec<(ResourceType, Place, Value)>,
+    /// What to call some of them in a message.
+    labels: HashMap<ResourceId, String>,
     /// What the manifest says of each group that no AWS resource holds, such as its `amiFamily`.
     stated: HashMap<ResourceId, NodeGroup>,
     graph: Graph,
@@ -17,7 +19,13 @@ pub struct Made<'p> {
 
 impl<'p> Made<'p> {
     pub fn new(project: &'p mut Project) -> Self {
-        Self { project, resources: Vec::new(), stated: HashMap::new(), graph: Graph::default() }
+        Self {
+            project,
+            resources: Vec::new(),
+            labels: HashMap::new(),
+            stated: HashMap::new(),
+            graph: Graph::default(),
+        }
     }
 
     /// Returns a reference to the new resource.
@@ -36,6 +44,19 @@ impl<'p> Made<'p> {
         let name = attributes.entry("name");
         self.resources.push((kind, place, attributes));
         Value { from: vec![ResourceId(self.resources.len() - 1)], ..name }
+    }
+
+    /// As `add`, for a resource that is known by an id.
+    pub fn add_labelled(
+        &mut self,
+        kind: ResourceType,
+        label: &str,
+        span: &Span,
+        attributes: Vec<(&str, Value)>,
+    ) -> Value {
+        let from = self.add(kind, span, attributes).from;
+        self.labels.extend(from.iter().map(|id| (*id, label.to_owned())));
+        Value { from, ..Text::hole(Hole::computed(label, "eksctl", true)).into() }
     }
 
     pub fn add_group_resource(&mut self, stated: NodeGroup, attributes: Vec<(&str, Value)>) {
@@ -63,7 +84,10 @@ impl Resources for Made<'_> {
     }
 
     fn name(&self, id: ResourceId) -> String {
-        self.resources[id.0].0.terraform_names()[0].to_owned()
+        let of_type = || {
+            self.resources[id.0].0.terraform_names()[0].trim_start_matches("aws_eks_").to_owned()
+        };
+        self.labels.get(&id).cloned().unwrap_or_else(of_type)
     }
 
     fn place(&mut self, id: ResourceId) -> Place {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use crate::resource::Place;
 use crate::{Span, Unknown};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NodeId(usize);
 
 #[derive(Clone, Debug)]
@@ -133,8 +133,11 @@ impl Graph {
 
     /// All that `later` is known to wait for.
     pub fn awaited_by(&self, later: NodeId) -> HashSet<NodeId> {
+        self.awaited_by_any(vec![later])
+    }
+
+    pub fn awaited_by_any(&self, mut pending: Vec<NodeId>) -> HashSet<NodeId> {
         let mut awaited = HashSet::new();
-        let mut pending = vec![later];
         while let Some(node) = pending.pop() {
             for edge in &self.nodes[node.0].1 {
                 if (edge.certain || edge.is_to_whole_call) && awaited.insert(edge.to) {

@@ -31,7 +31,15 @@ pub struct Hole {
     pub swallows_text: bool,
     /// Addresses of the resources and modules that the value comes from.
     pub sources: Vec<Arc<str>>,
+    /// It is certain to be an attribute of some of its sources, and not a value from elsewhere.
+    pub is_picked_from_sources: bool,
 }
+
+/// The operations that give some of what they are given, and nothing else.
+const PICKING: [&str; 16] = [
+    "compact", "count", "distinct", "element", "flatten", "for", "for_each", "index", "length",
+    "one", "slice", "sort", "splat", "tolist", "toset", "values",
+];
 
 /// Attributes that no provider reports as empty.
 pub fn is_always_filled(name: &str) -> bool {
@@ -64,6 +72,7 @@ impl Hole {
             choices: Vec::new(),
             swallows_text: false,
             sources: Vec::new(),
+            is_picked_from_sources: false,
         }
     }
 
@@ -78,6 +87,7 @@ impl Hole {
             kind: HoleKind::Computed,
             filled,
             sources: vec![source.into()],
+            is_picked_from_sources: true,
             ..Self::input(name, reason)
         }
     }
@@ -90,11 +100,15 @@ impl Hole {
         };
         let mut hole =
             Self { kind: HoleKind::Derived, swallows_text: true, ..first.through(operation) };
+        hole.is_picked_from_sources =
+            PICKING.contains(&operation) && holes.iter().all(|hole| hole.is_picked_from_sources);
         for source in holes.iter().flat_map(|hole| &hole.sources) {
             if hole.sources.len() < Self::MOST_SOURCES && !hole.sources.contains(source) {
                 hole.sources.push(source.clone());
             }
         }
+        // A full list may have lost some.
+        hole.is_picked_from_sources &= hole.sources.len() < Self::MOST_SOURCES;
         hole
     }
 

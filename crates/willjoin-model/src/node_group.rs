@@ -18,6 +18,8 @@ pub enum GroupKind {
     Managed,
     SelfManaged,
     Karpenter,
+    /// The nodes that EKS itself launches for a cluster in Auto Mode.
+    AutoMode,
 }
 
 impl fmt::Display for GroupKind {
@@ -26,6 +28,7 @@ impl fmt::Display for GroupKind {
             Self::Managed => "managed",
             Self::SelfManaged => "self-managed",
             Self::Karpenter => "karpenter",
+            Self::AutoMode => "auto-mode",
         })
     }
 }
@@ -73,6 +76,9 @@ impl fmt::Display for Os {
 pub struct KubernetesVersion(pub u32);
 
 impl KubernetesVersion {
+    /// AWS published its last AL2 images for this one.
+    pub const LAST_WITH_AL2: Self = Self(32);
+
     pub fn parse(version: &str) -> Option<Self> {
         version.strip_prefix("1.")?.split('.').next()?.parse().ok().map(Self)
     }
@@ -259,12 +265,13 @@ impl NodeGroup {
 
     /// Whether nothing but the group's own user data can start its nodes.
     pub fn must_bootstrap(&self) -> bool {
-        self.kind != GroupKind::Managed || matches!(self.image, Image::Own { .. })
+        let is_started_by_eks = matches!(self.kind, GroupKind::Managed | GroupKind::AutoMode);
+        !is_started_by_eks || matches!(self.image, Image::Own { .. })
     }
 
     /// Whether EKS merges its own bootstrap into the user data.
     pub fn is_merged(&self) -> bool {
-        self.kind == GroupKind::Managed && matches!(self.image, Image::Eks)
+        !self.must_bootstrap() && matches!(self.image, Image::Eks)
     }
 
     pub fn holds_text_from(&self, span: &Span) -> bool {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::karpenter::Karpenter;
 use crate::{Dialect, NodeGroup, Remark, Remedy, Span, Text};
 
 #[derive(Debug, Default)]
@@ -11,6 +12,7 @@ pub struct Project {
     pub inputs: Vec<UserDataInput>,
     pub faults: Vec<Fault>,
     pub manifests: Vec<Manifest>,
+    pub karpenter: Karpenter,
     pub modules: Vec<ModuleUse>,
     /// What could not be checked, and why.
     pub unchecked: Vec<Remark>,
@@ -154,6 +156,8 @@ pub enum FaultKind {
     FailingExpression(String),
     /// An input that makes the module fail at plan time.
     RejectedInput(Explanation),
+    /// The EKS module points a group at a launch template that it neither makes nor is given.
+    EmptyTemplateId(Explanation),
     /// A manifest that Karpenter or eksctl refuses.
     RefusedManifest(Explanation),
     /// A `depends_on` that Terraform refuses.
@@ -162,6 +166,21 @@ pub enum FaultKind {
     DeferredModule {
         module: String,
         plan_error: Option<&'static str>,
+    },
+    /// `depends_on` on a module whose data sources go into the ARNs of a node role's policies.
+    ReplacedPolicies {
+        module: String,
+    },
+    /// A resource needs a provider of Kubernetes, and no block says where the cluster is.
+    UnconfiguredProvider {
+        provider: &'static str,
+        /// The resource is aws-auth, which self-managed nodes wait for.
+        lets_nodes_in: bool,
+    },
+    /// A provider of Kubernetes has a token that is read once, in the apply that makes the cluster.
+    ExpiringToken {
+        provider: &'static str,
+        lets_nodes_in: bool,
     },
     /// A function reads a file that a resource of the same configuration writes.
     GeneratedFile {

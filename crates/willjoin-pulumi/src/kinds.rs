@@ -15,9 +15,16 @@ pub const LAUNCH_TEMPLATE: &str = "aws:ec2/launchTemplate:LaunchTemplate";
 pub const LAUNCH_CONFIGURATION: &str = "aws:ec2/launchConfiguration:LaunchConfiguration";
 pub const ROLE: &str = "aws:iam/role:Role";
 pub const INSTANCE_PROFILE: &str = "aws:iam/instanceProfile:InstanceProfile";
+pub const SECURITY_GROUP: &str = "aws:ec2/securityGroup:SecurityGroup";
+pub const SECURITY_GROUP_RULE: &str = "aws:ec2/securityGroupRule:SecurityGroupRule";
+pub const SUBNET: &str = "aws:ec2/subnet:Subnet";
+pub const VPC: &str = "aws:ec2/vpc:Vpc";
+/// Stands for whatever a component sends to the cluster's API.
+pub const KUBERNETES_OBJECT: &str = "kubernetes:core/v1:Object";
 pub const CONFIG_MAP: &str = "kubernetes:core/v1:ConfigMap";
 pub const CONFIG_MAP_PATCH: &str = "kubernetes:core/v1:ConfigMapPatch";
 
+pub const AWSX_VPC: &str = "awsx:ec2:Vpc";
 pub const EKS_CLUSTER: &str = "eks:index:Cluster";
 pub const EKS_MANAGED_GROUP: &str = "eks:index:ManagedNodeGroup";
 pub const EKS_GROUP: &str = "eks:index:NodeGroup";
@@ -55,9 +62,15 @@ pub fn is_for_nodes(kind: &str) -> bool {
     ) || kind.ends_with(":EC2NodeClass")
 }
 
+pub fn is_karpenter_object(kind: &str) -> bool {
+    kind.starts_with("kubernetes:")
+        && (kind.ends_with(":EC2NodeClass") || kind.ends_with(":NodePool"))
+}
+
 /// Whether any check reads the inputs of such a resource.
 pub fn has_inputs_that_matter(kind: &str) -> bool {
     is_for_nodes(kind)
+        || is_karpenter_object(kind)
         || ["aws:eks/", "aws:iam/", CONFIG_MAP].iter().any(|start| kind.starts_with(start))
         || (kind.starts_with("aws:") && crate::survey::names::resource_type(kind, false).is_some())
 }

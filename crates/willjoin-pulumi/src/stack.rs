@@ -99,6 +99,30 @@ impl Stack {
         ResourceId(self.resources.len() - 1)
     }
 
+    /// Adds a resource that a component makes, which has `suffix` after the component's name.
+    pub fn add_child(
+        &mut self,
+        parent: ResourceId,
+        kind: &str,
+        suffix: &str,
+        inputs: Value,
+    ) -> ResourceId {
+        let own = &self[parent];
+        let child = Resource::new(kind, format!("{}{suffix}", own.name), own.span.clone(), inputs);
+        self.add(Resource {
+            parent: Some(parent),
+            is_custom: true,
+            assumes: own.assumes.clone(),
+            ..child
+        })
+    }
+
+    /// Those that were added with the component, before the program went on.
+    pub fn first_children(&self, parent: ResourceId) -> impl Iterator<Item = ResourceId> {
+        let later = (parent.0 + 1..self.resources.len()).map(ResourceId);
+        later.take_while(move |id| self[*id].parent == Some(parent))
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = ResourceId> + use<> {
         (0..self.resources.len()).map(ResourceId)
     }

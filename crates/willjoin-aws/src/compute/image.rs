@@ -2,7 +2,7 @@
 
 use willjoin_model::resource::Value;
 use willjoin_model::{
-    Dialect, Field, GroupKind, Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Part,
+    Dialect, Field, GroupKind, HoleKind, Image, ImageFacts, KubernetesVersion, NodeGroup, Os, Part,
     ResourceType, Text, Topic, message,
 };
 
@@ -21,6 +21,8 @@ pub struct Lookup {
     names: Vec<Text>,
     /// Those that an unknown condition picks among.
     choices: Vec<Text>,
+    /// What a lookup's filter says of the architecture.
+    architectures: Vec<Text>,
     /// It is in the user's own account, or something that is not followed has a say in it.
     may_be_own: bool,
 }
@@ -43,12 +45,13 @@ impl Lookup {
                 Some(ResourceType::ImageLookup) => {
                     self.add_name(&inventory.attribute(id, "name_regex"));
                     for filter in inventory.attribute(id, "filter").items() {
-                        if filter.entry("name").as_str() == Some("name") {
-                            filter
-                                .entry("values")
-                                .items()
-                                .iter()
-                                .for_each(|name| self.add_name(name));
+                        let values = filter.entry("values").items();
+                        match filter.entry("name").as_str() {
+                            Some("name") => values.iter().for_each(|name| self.add_name(name)),
+                            Some("architecture") => {
+                                self.architectures.extend(values.iter().filter_map(Value::text))
+                            }
+                            _ => {}
                         }
                     }
                     let owners = inventory.attribute(id, "owners").items();
@@ -66,6 +69,15 @@ impl Lookup {
     fn add_name(&mut self, name: &Value) {
         self.names.extend(name.text());
         self.choices.extend(name.choices());
+    }
+
+    /// Every name that may tell what hardware it is made for. There is none if it is one of several images.
+    pub fn hardware_names(&self, image: &Value) -> Vec<Text> {
+        let is_one_image = self.choices.is_empty()
+            && image
+                .find_unknown(|hole| hole.kind == HoleKind::Derived && !hole.is_picked_from_sources)
+                .is_none();
+        if is_one_image { [&self.names[..], &self.architectures].concat() } else { Vec::new() }
     }
 
     pub fn facts(&self) -> ImageFacts {

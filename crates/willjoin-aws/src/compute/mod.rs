@@ -2,4 +2,6 @@
 
 pub mod autoscaling;
 pub mod image;
+pub mod instances;
 pub mod launch;
+pub mod placement;

@@ -1,19 +1,25 @@
 //! What lets a role into a cluster: access entries, and the aws-auth ConfigMap.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use willjoin_model::resource::{Place, ResourceId, Value};
-use willjoin_model::{Fact, HoleKind, ResourceType, Span, Text, Unknown};
+use willjoin_model::{Fact, Hole, HoleKind, ResourceType, Span, Text, Unknown};
 
 use super::cluster::{self, ClusterId};
-use super::group::Group;
 use super::installer::{INSTALLERS, declared_words, mentions, words_in};
+use crate::Aws;
 use crate::iam::principal::Principals;
+use crate::iam::role::{Role, RoleId};
 use crate::inventory::Inventory;
 
 pub struct AccessEntry {
     pub place: Place,
     pub cluster: Fact<ClusterId>,
+    pub cluster_name: Option<Text>,
     pub principals: Principals,
     pub principal_arn: Option<Text>,
+    pub principal_site: Option<Span>,
     /// `STANDARD`, `EC2_LINUX` and so on.
     pub kind: Fact<String>,
     pub kind_site: Option<Span>,
@@ -21,6 +27,7 @@ pub struct AccessEntry {
 
 pub struct PolicyAssociation {
     pub place: Place,
+    pub cluster_name: Option<Text>,
     pub principal_arn: Option<Text>,
 }
 
@@ -32,6 +39,32 @@ pub struct AwsAuth {
     /// It may make access entries too, which count whatever the cluster's mode.
     pub may_make_entries: bool,
     pub mapped: Principals,
+    /// All of its text, in which a role's ARN may be spelt out or be a hole.
+    pub texts: Vec<Text>,
+}
+
+impl AwsAuth {
+    /// Whether it names the role with its path, as its ARN has it.
+    pub fn has_path_of(&self, role: &Role, path: &str) -> bool {
+        let is_its_arn = |hole: &Arc<Hole>| {
+            hole.kind == HoleKind::Computed
+                && hole.name.to_lowercase().ends_with("arn")
+                && hole.sources.iter().any(|source| **source == role.source_name)
+        };
+        let spelt = format!(":role{path}");
+        let is_spelt = |text: &Text| {
+            let mut after_paths = text.shape().split(&spelt).skip(1);
+            after_paths
+                .any(|rest| role.identifiers.iter().any(|name| rest.starts_with(name.shape())))
+        };
+        let without_path = |text: &Text| {
+            role.identifiers
+                .iter()
+                .any(|name| text.shape().contains(&format!(":role/{}", name.shape())))
+        };
+        self.texts.iter().any(|text| text.holes().iter().any(is_its_arn) || is_spelt(text))
+            && !self.texts.iter().any(without_path)
+    }
 }
 
 const AWS_AUTH_WORDS: [&str; 2] = ["aws-auth", "iamidentitymapping"];
@@ -50,8 +83,10 @@ pub fn read_entries(inventory: &mut Inventory<'_>) -> Vec<AccessEntry> {
         entries.push(AccessEntry {
             place: inventory.place(id),
             cluster: cluster::of_resource(inventory, id),
+            cluster_name: inventory.attribute(id, "cluster_name").text(),
             principals: Principals::of(inventory, &arn),
             principal_arn: comparable(&arn),
+            principal_site: arn.span,
             kind: kind.string().or("STANDARD".to_owned()),
             kind_site: kind.span,
         });
@@ -62,21 +97,25 @@ pub fn read_entries(inventory: &mut Inventory<'_>) -> Vec<AccessEntry> {
 pub fn read_associations(inventory: &mut Inventory<'_>) -> Vec<PolicyAssociation> {
     let ids = inventory.all(ResourceType::AccessPolicyAssociation);
     let read = |id| PolicyAssociation {
+        cluster_name: inventory.attribute(id, "cluster_name").text(),
         principal_arn: comparable(&inventory.attribute(id, "principal_arn")),
         place: inventory.place(id),
     };
     ids.into_iter().map(read).collect()
 }
 
-pub fn read_aws_auth(inventory: &mut Inventory<'_>, groups: &[Group]) -> Vec<AwsAuth> {
+pub fn read_aws_auth(inventory: &mut Inventory<'_>, aws: &Aws) -> Vec<AwsAuth> {
     let mut writers = Vec::new();
     for kind in [ResourceType::ConfigMap, ResourceType::ConfigMapPatch] {
         for id in inventory.all(kind) {
             writers.extend(config_map(inventory, id, kind));
         }
     }
-    // Only a self-managed group needs a mapping, and the rest is costly to evaluate.
-    if groups.iter().any(|group| !group.is_managed && group.role.known().is_some()) {
+    // EKS maps the role of a managed group, and the rest is costly to evaluate.
+    let managed = aws.groups.iter().filter(|group| group.is_managed());
+    let mapped: BTreeSet<RoleId> =
+        managed.filter_map(|group| group.role.known().copied()).collect();
+    if mapped.len() < aws.roles.len() {
         for kind in INSTALLERS.into_iter().chain([ResourceType::Unread]) {
             for id in inventory.all(kind) {
                 writers.extend(other_writer(inventory, id, kind));
@@ -100,7 +139,10 @@ fn config_map(
     let mut mapped = Principals::of(inventory, &data);
     // A value that is not given could be all of `mapRoles`.
     mapped.unknown = mapped.unknown.or(data.find_unknown(|hole| hole.kind != HoleKind::Computed));
+    let mut texts = Vec::new();
+    data.visit(&mut |part| texts.extend(part.text()));
     Some(AwsAuth {
+        texts,
         place: inventory.place(id),
         creates: is_aws_auth && kind == ResourceType::ConfigMap,
         may_make_entries: false,
@@ -128,5 +170,6 @@ fn other_writer(
     } else {
         return None;
     };
-    Some(AwsAuth { place, creates: false, may_make_entries: is_unread || names_entries, mapped })
+    let may_make_entries = is_unread || names_entries;
+    Some(AwsAuth { place, creates: false, may_make_entries, mapped, texts: Vec::new() })
 }

@@ -7,6 +7,7 @@ use super::installer::{INSTALLERS, declared_words, mentions, words_in};
 use crate::Aws;
 use crate::iam::role::NODE_POLICIES;
 use crate::inventory::Inventory;
+use crate::network::address::IpFamily;
 
 #[derive(Default)]
 pub struct Cni {
@@ -39,11 +40,13 @@ pub fn read(inventory: &mut Inventory<'_>, aws: &Aws) -> Cni {
     let [.., cni_policy] = &NODE_POLICIES;
     let node_roles = || aws.groups.iter().filter_map(|group| Some(&aws[*group.role.known()?]));
     let is_needed = aws.clusters.iter().any(|cluster| !cluster.has_default_addons.is(true))
-        || node_roles().any(|role| !role.has(cni_policy));
+        || aws.clusters.iter().any(|cluster| cluster.ip_family.is(IpFamily::V6))
+        || node_roles().any(|role| !role.has(cni_policy))
+        || aws.roles.iter().any(|role| role.is_for_nodes() && !role.has(cni_policy));
     if !is_needed {
         return cni;
     }
-    cni.has_own_role |= crate::iam::role::is_given_to_others(inventory, &aws.groups, cni_policy);
+    cni.has_own_role |= crate::iam::role::is_given_to_others(inventory, aws, cni_policy);
     for kind in INSTALLERS.into_iter().chain([ResourceType::Unread]) {
         for id in inventory.all(kind) {
             cni.add(inventory, id, kind);

@@ -1,6 +1,7 @@
 //! Node groups: `aws_eks_node_group`, and the autoscaling groups that are EKS nodes.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use willjoin_model::resource::{Extent, Kind, Maker, Place, ResourceId, Value};
 use willjoin_model::{
@@ -10,24 +11,57 @@ use willjoin_model::{
 
 use super::cluster::{self, Cluster, ClusterId};
 use super::fields;
-use crate::compute::{autoscaling, image, launch};
+use crate::compute::instances::{Instances, Sources};
+use crate::compute::{autoscaling, image, launch, placement};
 use crate::iam::principal::Principals;
 use crate::iam::role::RoleId;
 use crate::inventory::Inventory;
-use crate::network;
+use crate::network::reach::{Path, Placement};
 
 /// How a [`NodeGroup`] hangs together with the resources around it.
 pub struct Group {
     pub place: Place,
     pub address: String,
-    pub is_managed: bool,
+    pub kind: GroupKind,
     pub cluster: Fact<ClusterId>,
     pub cluster_site: Option<Span>,
     pub role: Fact<RoleId>,
     pub role_site: Option<Span>,
+    /// The role as it is given, for one that is not created here.
+    pub role_given: Option<Text>,
     /// Whether it has all that it is launched from in these files.
     pub has_launch_settings: Fact<()>,
-    pub has_subnets_in_files: bool,
+    pub instances: Instances,
+    pub placement: Placement,
+    pub paths: Arc<[Path]>,
+}
+
+impl Group {
+    pub(crate) fn new(node: &NodeGroup, place: Place, cluster: Fact<ClusterId>) -> Self {
+        Self {
+            place,
+            address: node.address.clone(),
+            kind: node.kind,
+            cluster,
+            cluster_site: None,
+            role: Fact::Absent,
+            role_site: None,
+            role_given: None,
+            has_launch_settings: Fact::Known(()),
+            instances: Instances::default(),
+            placement: Placement::default(),
+            paths: Arc::default(),
+        }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.kind == GroupKind::Managed
+    }
+
+    /// Whether it is up to the configuration to let its role into the cluster.
+    pub fn needs_mapping(&self) -> bool {
+        matches!(self.kind, GroupKind::SelfManaged | GroupKind::Karpenter)
+    }
 }
 
 struct Reader<'a, 'r> {
@@ -76,20 +110,7 @@ impl Reader<'_, '_> {
                 set_version(&mut node, &cluster.version);
             }
         }
-        let is_managed = kind == GroupKind::Managed;
-        let subnets = if is_managed { "subnet_ids" } else { "vpc_zone_identifier" };
-        let subnets = self.inventory.attribute(id, subnets);
-        let group = Group {
-            place: self.inventory.place(id),
-            address: node.address.clone(),
-            is_managed,
-            cluster,
-            cluster_site: None,
-            role: Fact::Absent,
-            role_site: None,
-            has_launch_settings: Fact::Known(()),
-            has_subnets_in_files: network::creates_subnets(self.inventory, &subnets),
-        };
+        let group = Group::new(&node, self.inventory.place(id), cluster);
         (node, group)
     }
 
@@ -102,7 +123,12 @@ impl Reader<'_, '_> {
         role: Value,
     ) {
         group.role = Principals::of(self.inventory, &role).only();
+        group.role_given = role.text();
         group.role_site = role.span;
+        let sources =
+            Sources { group: id, launch, is_shown: group.has_launch_settings.known().is_some() };
+        group.instances = Instances::read(self.inventory, &node, &group.place, sources);
+        group.placement = placement::read(self.inventory, &node, sources);
         self.groups.push(group);
         self.attached.extend(launch);
         self.inventory.add_group(node, id, launch);

@@ -2,10 +2,12 @@
 
 pub mod access;
 pub mod addon;
+pub mod auto_mode;
 pub mod cluster;
 pub mod cni;
 mod fields;
 pub mod group;
-mod installer;
+pub mod installer;
+pub mod karpenter;
 
 pub use fields::sent;

@@ -1,4 +1,5 @@
 //! Roles, and what they may do.
 
+pub mod document;
 pub mod principal;
 pub mod role;

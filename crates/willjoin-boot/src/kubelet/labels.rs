@@ -2,6 +2,9 @@
 
 use willjoin_model::HOLE;
 
+/// The effects of a taint, as Kubernetes spells them.
+pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
 const LONGEST_NAME: usize = 63;
 const LONGEST_PREFIX: usize = 253;
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use willjoin_aws::Aws;
+use willjoin_aws::Views;
 use willjoin_model::{Fault, FaultKind, Files, Project, Remark, Span};
 
 use crate::Options;
@@ -141,7 +141,7 @@ impl Collector {
                 faults: vec![Fault::new(FaultKind::UnusedIgnore(rule), span)],
                 ..Project::default()
             };
-            let drafts = rules::run(&Context::new(&holder, &Aws::default()), &mut |draft| {
+            let drafts = rules::run(&Context::new(&holder, &Views::default()), &mut |draft| {
                 !config.is_off(draft.rule)
             });
             self.add(drafts, &project, &config);
@@ -217,14 +217,13 @@ fn identity(files: &dyn Files, finding: &Finding, snippets: &Snippets) -> String
 /// An error that goes away when the defaults are unknown rests on those defaults.
 fn doubt_defaults(drafts: &mut [Draft], reader: &mut Reader<'_>, reading: &Reading) {
     let is_error = |draft: &Draft| draft.severity() == Severity::Error;
-    let Some(((mut project, aws), assumption)) =
+    let Some((project, views, assumption)) =
         drafts.iter().any(is_error).then(|| reader.read_without_defaults(reading)).flatten()
     else {
         return;
     };
-    project.groups.iter_mut().for_each(|group| reading.config.describe_image(group));
     let kept: BTreeSet<&str> = drafts.iter().map(|draft| draft.rule).collect();
-    let again = rules::run(&Context::new(&project, &aws), &mut |draft| kept.contains(draft.rule));
+    let again = rules::run(&Context::new(&project, &views), &mut |draft| kept.contains(draft.rule));
     let certain: BTreeSet<Cause> =
         again.iter().filter(|draft| is_error(draft)).map(Draft::cause).collect();
     drafts

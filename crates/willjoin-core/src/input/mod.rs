@@ -3,6 +3,7 @@
 pub mod changes;
 pub mod content;
 pub mod discovery;
+mod karpenter;
 pub mod overlay;
 pub mod parallel;
 pub mod raw;

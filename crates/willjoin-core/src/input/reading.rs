@@ -3,25 +3,25 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use willjoin_aws::Aws;
-use willjoin_model::{NodeGroup, Project, Remark, SourceFile, UserData, path};
+use willjoin_aws::{Aws, Views};
+use willjoin_model::{Dialect, NodeGroup, Project, Remark, SourceFile, UserData, path};
 use willjoin_terraform::{Loader, Root, RootModule, Settings, VariableArgument};
 
 use crate::Options;
 use crate::config::Config;
 use crate::input::content::{self, Content};
 use crate::input::discovery::{Input, pulumi_project_of};
-use crate::input::raw;
 use crate::input::recording::RecordingFiles;
 use crate::input::repository;
 use crate::input::workspace::Workspace;
+use crate::input::{karpenter, raw};
 use willjoin_manifests as manifests;
 
 /// A project, and the means to read it again with less assumed.
 pub struct Reading {
     pub input: Input,
     pub project: Project,
-    pub aws: Aws,
+    pub views: Views,
     pub config: Arc<Config>,
     source: Option<Source>,
 }
@@ -79,8 +79,21 @@ impl<'a> Reader<'a> {
             Err(error) => (unread(input.folder(), vec![error.clone()]), None),
         };
         let config = config.clone().unwrap_or_default();
-        project.groups.iter_mut().for_each(|group| config.describe_image(group));
-        Reading { input: input.clone(), project, aws, config, source }
+        let views = self.complete(&mut project, aws, &config);
+        Reading { input: input.clone(), project, views, config, source }
+    }
+
+    /// Adds what the config, the options and the other projects of the run say of a project's groups.
+    fn complete(&self, project: &mut Project, aws: Aws, config: &Config) -> Views {
+        for group in &mut project.groups {
+            config.describe_image(group);
+            if project.dialect == Dialect::Manifest {
+                group.kubernetes_version =
+                    group.kubernetes_version.or(self.options.kubernetes_version);
+            }
+        }
+        let aws = Arc::new(aws);
+        Views { classes: self.workspace.surroundings.views_of(project, &aws), aws }
     }
 
     /// What the user's own command gives wins over the config.
@@ -173,7 +186,10 @@ impl<'a> Reader<'a> {
                 )?))
             }
             Ok(Content::Manifests(text)) => {
-                Ok(manifests::read_file(&SourceFile::new(path, text, false), Aws::read))
+                let (mut project, aws) =
+                    manifests::read_file(&SourceFile::new(path, text, false), Aws::read);
+                self.workspace.surroundings.add_neighbours(self.files.unrecorded(), &mut project);
+                Ok((project, aws))
             }
             Ok(Content::Other(bytes)) if is_named => {
                 Ok((raw::read(path, bytes, self.options)?, Aws::default()))
@@ -210,6 +226,7 @@ impl<'a> Reader<'a> {
             );
             manifests::add(&mut project, &manifest, Aws::read);
         }
+        karpenter::note_own_slips(&mut project.karpenter);
         (project, aws)
     }
 
@@ -223,17 +240,23 @@ impl<'a> Reader<'a> {
     }
 
     /// The project with the defaults unknown that something unseen may change, and what they assume.
-    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Surveyed, String)> {
-        let root = match reading.source.as_ref()? {
-            Source::Terraform(root) => root,
+    pub fn read_without_defaults(&mut self, reading: &Reading) -> Option<(Project, Views, String)> {
+        let ((mut project, aws), assumption) = match reading.source.as_ref()? {
+            Source::Terraform(root) => {
+                let assumption = root.module.assumption()?;
+                (
+                    self.survey(root, root.module.set_elsewhere().keys().cloned().collect()),
+                    assumption,
+                )
+            }
             Source::Pulumi { file, settings, assumes } => {
                 let settings =
                     willjoin_pulumi::Settings { withholds_defaults: true, ..settings.clone() };
-                return Some((self.read_program(file, &settings).0, assumes.clone()));
+                (self.read_program(file, &settings).0, assumes.clone())
             }
         };
-        let assumption = root.module.assumption()?;
-        Some((self.survey(root, root.module.set_elsewhere().keys().cloned().collect()), assumption))
+        let views = self.complete(&mut project, aws, &reading.config);
+        Some((project, views, assumption))
     }
 }
 

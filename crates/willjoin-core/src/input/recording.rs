@@ -35,6 +35,11 @@ impl<'a> RecordingFiles<'a> {
         Self { files, read: RefCell::default(), sought: RefCell::default(), commented }
     }
 
+    /// For what another project's check accounts for.
+    pub fn unrecorded(&self) -> &'a dyn Files {
+        self.files
+    }
+
     pub fn paths_read(&self) -> BTreeSet<String> {
         self.read.borrow().clone()
     }

@@ -9,6 +9,7 @@ use willjoin_terraform::{Cache, Plan};
 use crate::Options;
 use crate::config::Config;
 use crate::input::discovery::Input;
+use crate::input::karpenter::{Home, Surroundings};
 use crate::input::parallel;
 use crate::input::reading::{Reader, Reading};
 use crate::input::recording::{Commented, RecordingFiles};
@@ -20,6 +21,7 @@ pub struct Workspace<'a> {
     pub cache: Cache,
     pub commented: Commented,
     pub plan: Option<Arc<Plan>>,
+    pub(super) surroundings: Surroundings,
     /// What an incomplete set of files lacked.
     pub missing: BTreeSet<String>,
     pub errors: Vec<Remark>,
@@ -34,6 +36,7 @@ impl<'a> Workspace<'a> {
             cache: Cache::new(!options.ignore_tofu_files),
             commented: Commented::default(),
             plan: None,
+            surroundings: Surroundings::default(),
             missing: BTreeSet::new(),
             errors: Vec::new(),
             unchecked: Vec::new(),
@@ -53,18 +56,32 @@ impl<'a> Workspace<'a> {
     ) -> Vec<T> {
         let (programs, mut loose): (Vec<_>, Vec<_>) =
             std::mem::take(&mut self.inputs).into_iter().partition(|(input, _)| input.is_program());
-        let read = |files: &dyn Files, (input, config): &(Input, _)| {
-            let files = RecordingFiles::new(files, &self.commented);
-            let mut reader = Reader::new(&files, self);
+        let has_loose = !loose.is_empty();
+        let read = |this: &Self, files: &dyn Files, (input, config): &(Input, _)| {
+            let files = RecordingFiles::new(files, &this.commented);
+            let mut reader = Reader::new(&files, this);
             let reading = reader.read(input, config);
-            (task(&mut reader, reading), reader.applied, reader.loader.missing)
+            let Reading { project, views, .. } = &reading;
+            let home =
+                (has_loose && input.is_program() && !views.aws.clusters.is_empty()).then(|| Home {
+                    aws: views.aws.clone(),
+                    secrets: [&project.secrets[..], &project.implied_secrets].concat(),
+                });
+            (task(&mut reader, reading), home, reader.applied, reader.loader.missing)
         };
-        let mut done = parallel::map(files, &programs, read);
+        let mut done = parallel::map(files, &programs, |files, input| read(self, files, input));
         // A program fills in the manifests that it applies, and so shows them better than they stand.
-        let applied: BTreeSet<&String> = done.iter().flat_map(|(_, applied, _)| applied).collect();
+        let applied: BTreeSet<&String> =
+            done.iter().flat_map(|(_, _, applied, _)| applied).collect();
         loose.retain(|(input, _)| !matches!(input, Input::Found(path) if applied.contains(path)));
-        done.extend(parallel::map(files, &loose, read));
-        let keep = |(result, _, missing): (T, _, BTreeSet<String>)| {
+        self.surroundings.homes.extend(done.iter_mut().filter_map(|(_, home, ..)| home.take()));
+        for (input, _) in &loose {
+            if let Input::Found(path) | Input::Named(path) = input {
+                self.surroundings.add_file(path);
+            }
+        }
+        done.extend(parallel::map(files, &loose, |files, input| read(self, files, input)));
+        let keep = |(result, _, _, missing): (T, _, _, BTreeSet<String>)| {
             self.missing.extend(missing);
             result
         };

@@ -1,6 +1,9 @@
 //! The user data that each node group gets.
 
+pub mod paths;
 pub mod timeline;
+
+use std::collections::HashMap;
 
 use serde::Serialize;
 use willjoin_boot::Boot;
@@ -16,6 +19,7 @@ use crate::report::location::Location;
 use crate::report::{InputError, SCHEMA, from_remarks};
 use crate::rules::Context;
 use crate::rules::node::Node;
+use paths::NetworkPath;
 use timeline::BootStep;
 
 /// The user data of every node group.
@@ -70,8 +74,10 @@ pub struct RenderedGroup {
     pub pieces: Vec<Piece>,
     /// Its MIME parts. Text that is not MIME is one part.
     pub parts: Vec<RenderedPart>,
-    /// The steps from the apply to the start of kubelet, and where a finding stops them.
+    /// The steps from the apply to a node that is Ready, and where a finding stops them.
     pub boot: Vec<BootStep>,
+    /// The paths from each of its subnets that these files create.
+    pub paths: Vec<NetworkPath>,
 }
 
 /// What a piece of user data is.
@@ -135,14 +141,21 @@ pub fn render(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -
 }
 
 fn render_project(reader: &mut Reader<'_>, reading: Reading) -> (Vec<RenderedGroup>, Vec<Remark>) {
-    let context = Context::new(&reading.project, &reading.aws);
+    let context = Context::new(&reading.project, &reading.views);
     let collector = Collector::of(reader, &reading, &context);
     let by_group = collector.drafts_by_group();
+    let views: HashMap<&str, _> = context.groups().map(|view| (&*view.1.address, view)).collect();
     let render = |node: &Node<'_>| {
         let drafts =
             [Some(&*node.group.address), None].into_iter().filter_map(|key| by_group.get(&key));
-        let steps = timeline::of(node, &drafts.flatten().copied().collect::<Vec<_>>());
-        rendered(&reading.project.path, node, steps)
+        let view = views.get(&*node.group.address).copied();
+        let steps = timeline::of(
+            node,
+            view.map(|(_, group)| group),
+            &drafts.flatten().copied().collect::<Vec<_>>(),
+        );
+        let paths = view.map(|(aws, group)| paths::of(aws, group)).unwrap_or_default();
+        rendered(&reading.project.path, node, steps, paths)
     };
     (context.nodes.iter().map(render).collect(), reading.project.errors)
 }
@@ -151,6 +164,7 @@ fn rendered(
     project: &str,
     Node { group, boot, .. }: &Node<'_>,
     steps: Vec<BootStep>,
+    paths: Vec<NetworkPath>,
 ) -> RenderedGroup {
     let text = boot.document().map(|document| &document.text);
     let (state, reason) = match boot {
@@ -178,6 +192,7 @@ fn rendered(
         pieces: text.into_iter().flat_map(Text::pieces).map(piece).collect(),
         parts: boot.parts().iter().map(part).collect(),
         boot: steps,
+        paths,
     }
 }
 

@@ -1,6 +1,8 @@
 //! A node's boot step by step, with the findings put where they strike.
 
 use serde::Serialize;
+use willjoin_aws::Group;
+use willjoin_aws::network::reach::Destination;
 use willjoin_boot::sequence::{self, Event, Phase};
 use willjoin_model::{Span, Text};
 
@@ -9,7 +11,7 @@ use crate::report::Outcome;
 use crate::report::location::Location;
 use crate::rules::node::Node;
 
-/// One step on the way from an apply to a running kubelet.
+/// One step on the way from an apply to a node that is Ready.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
 #[non_exhaustive]
@@ -47,11 +49,16 @@ pub enum StepState {
 }
 
 /// `drafts` are those about this node's group, and those that are about none.
-pub fn of(node: &Node<'_>, drafts: &[&Draft]) -> Vec<BootStep> {
+pub fn of(node: &Node<'_>, view: Option<&Group>, drafts: &[&Draft]) -> Vec<BootStep> {
     let mut events = sequence::of(node.group, node.os, &node.boot);
-    if drafts.iter().any(|draft| draft.phase == Some(Phase::Registration)) {
-        events.push(Event::new(Phase::Registration, "The node registers with the cluster"));
+    for event in &mut events {
+        if let Some(reason) = why_unseen(event.phase, view) {
+            (event.is_unknown, event.detail) = (true, Some(reason));
+        }
     }
+    // A node is Ready only after all the rest.
+    let is_unknown = events.iter().any(|event| event.is_unknown && event.phase > Phase::Kubelet);
+    events.last_mut().into_iter().for_each(|ready| ready.is_unknown = is_unknown);
     let mut steps: Vec<BootStep> = events.iter().map(untroubled).collect();
     for draft in drafts {
         for at in places(&events, draft) {
@@ -72,6 +79,26 @@ pub fn of(node: &Node<'_>, drafts: &[&Draft]) -> Vec<BootStep> {
         }
     }
     steps
+}
+
+/// Why the files do not show how a step beyond the node itself goes.
+fn why_unseen(phase: Phase, view: Option<&Group>) -> Option<String> {
+    let destinations = match phase {
+        Phase::Ec2 => Destination::Ec2..=Destination::Ec2,
+        Phase::Cluster => Destination::Cluster..=Destination::Cluster,
+        Phase::Cni => Destination::EcrApi..=Destination::S3,
+        Phase::Registration => {
+            let is_let_in = view.is_some_and(|it| !it.needs_mapping() || it.role.known().is_some());
+            return (!is_let_in).then(|| "its role is not created in these files".to_owned());
+        }
+        _ => return None,
+    };
+    let paths = view.iter().flat_map(|view| view.paths.iter()).filter(|path| path.subnet.is_some());
+    let paths: Vec<_> = paths.filter(|path| destinations.contains(&path.destination)).collect();
+    if paths.is_empty() {
+        return Some("its subnets are not created in these files".to_owned());
+    }
+    paths.iter().flat_map(|path| &path.hops).find_map(|hop| Some(hop.unknown()?.to_string()))
 }
 
 fn untroubled(event: &Event) -> BootStep {
@@ -96,6 +123,7 @@ fn stops_boot(draft: &Draft) -> bool {
     match draft.outcome {
         Some(Outcome::Rejected | Outcome::NeverJoins) => true,
         Some(Outcome::Race) => draft.phase.is_some(),
+        Some(Outcome::Degraded) => draft.phase == Some(Phase::Cni),
         _ => false,
     }
 }
@@ -117,6 +145,7 @@ fn places(events: &[Event], draft: &Draft) -> Vec<usize> {
         _ if draft.outcome == Some(Outcome::Rejected) => first(Phase::Apply),
         Some(Phase::Hazard) => return all(&|event| event.phase == Phase::Hazard),
         Some(Phase::Part) => holder(&[Phase::Part]),
+        Some(Phase::Ready) => first(Phase::Ready),
         Some(phase) if stops_boot(draft) && phase != Phase::Command => first(phase),
         _ => in_script(),
     };

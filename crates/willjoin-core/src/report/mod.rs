@@ -1,6 +1,7 @@
 //! The report of a check. Its JSON form is these types as they stand.
 
 pub mod formats;
+mod group;
 pub mod location;
 pub mod text;
 
@@ -8,11 +9,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use willjoin_model::{Files, GroupKind, Interface, ModuleUse, Os, Remark, Span};
+use willjoin_model::{Files, Interface, ModuleUse, Remark, Span};
 
 use crate::Options;
 use crate::fixes::Fix;
 use crate::report::location::{Location, Snippets};
+pub use group::{GroupSummary, MetadataOptions, PoolSummary};
 
 /// The version of the JSON that reports and renderings have. New fields do not change it.
 pub const SCHEMA: u32 = 1;
@@ -155,43 +157,6 @@ pub enum Verdict {
     NoFaultFound,
     /// No rule found fault, but an unknown kept one from judging something that the files set.
     Unchecked,
-}
-
-/// A node group and its verdict.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct GroupSummary {
-    /// The project's folder.
-    pub project: String,
-    /// The resource's address, the same with and without `terraform init`.
-    pub address: String,
-    /// The name that the user gave it.
-    pub name: String,
-    /// Whether EKS manages it.
-    pub kind: GroupKind,
-    /// The OS of its image.
-    pub os: Os,
-    /// Whether the configuration picks the image, so that EKS adds no bootstrap. `None` if that is unknown.
-    pub own_image: Option<bool>,
-    /// Such as `1.33`.
-    pub kubernetes_version: Option<String>,
-    /// The image's id, name filter, SSM path or type. `eks-optimized` is the one of AWS's that a module looks up.
-    pub image: Option<String>,
-    /// The content type of each MIME part of its user data.
-    pub part_types: Vec<String>,
-    /// The flags that its user data gives kubelet, each by its last value. A bare flag has an empty one.
-    pub kubelet_flags: BTreeMap<String, String>,
-    /// The labels that it registers with.
-    pub labels: BTreeMap<String, String>,
-    /// Its taints, each as `key=value:Effect`.
-    pub taints: Vec<String>,
-    /// What the findings mean for it.
-    pub verdict: Verdict,
-    /// How much of its way to Ready was checked.
-    pub stages: crate::Stages,
-    /// Where the user asks for it.
-    pub location: Option<Location>,
 }
 
 /// A finding that is left out.

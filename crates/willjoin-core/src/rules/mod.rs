@@ -4,6 +4,7 @@ mod access;
 mod kubelet;
 mod launch;
 mod manifests;
+mod network;
 pub mod node;
 mod ordering;
 mod pulumi;
@@ -18,11 +19,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use serde::Serialize;
-use willjoin_aws::Aws;
+use willjoin_aws::{Aws, ClassView, Group, Views};
 use willjoin_boot::Document;
 use willjoin_boot::sequence::Phase;
 use willjoin_model::resource::Place;
-use willjoin_model::{Fault, Order, Project, Topic, Unknown, spelling};
+use willjoin_model::{Fact, Fault, Order, Project, Topic, Unknown, spelling};
 
 use crate::findings::draft::{Cause, Draft};
 use crate::report::{Outcome, Severity};
@@ -35,6 +36,7 @@ const FAMILIES: &[&[Rule]] = &[
     kubelet::RULES,
     launch::RULES,
     manifests::RULES,
+    network::RULES,
     ordering::RULES,
     pulumi::RULES,
     script::RULES,
@@ -118,18 +120,66 @@ pub(crate) fn no_such_rule(id: &str) -> String {
 
 /// What rules look at: one project, with each group's user data read.
 pub(crate) struct Context<'a> {
-    project: &'a Project,
+    pub project: &'a Project,
     pub aws: &'a Aws,
+    classes: &'a [ClassView],
     pub nodes: Vec<Node<'a>>,
+    /// The position of each node, by its address.
+    positions: HashMap<&'a str, usize>,
     /// The rule that is running.
     rule: Cell<&'static str>,
     pub skips: RefCell<Vec<Skip>>,
 }
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project, aws: &'a Aws) -> Self {
-        let nodes = project.groups.iter().map(Node::new).collect();
-        Self { project, aws, nodes, rule: Cell::default(), skips: RefCell::default() }
+    pub fn new(project: &'a Project, views: &'a Views) -> Self {
+        Self {
+            project,
+            aws: &views.aws,
+            classes: &views.classes,
+            nodes: project.groups.iter().map(Node::new).collect(),
+            positions: project.groups.iter().map(|group| &*group.address).zip(0..).collect(),
+            rule: Cell::default(),
+            skips: RefCell::default(),
+        }
+    }
+
+    /// Each group, with the views around it. Those of a Karpenter class may be another project's.
+    pub fn groups(&self) -> impl Iterator<Item = (&'a Aws, &'a Group)> + use<'a> {
+        let aws = self.aws;
+        let of_classes = self.classes.iter().map(|class| (&*class.home, &class.group));
+        aws.groups.iter().map(move |group| (aws, group)).chain(of_classes)
+    }
+
+    fn node_of(&self, group: &Group) -> Option<&Node<'a>> {
+        self.positions.get(&*group.address).map(|position| &self.nodes[*position])
+    }
+
+    fn each_group<I: IntoIterator<Item = Draft>>(
+        &self,
+        check: impl Fn(&'a Aws, &'a Group) -> I,
+    ) -> Vec<Draft> {
+        let mut drafts = Vec::new();
+        for (aws, group) in self.groups() {
+            let about_it =
+                |draft: Draft| draft.given(&group.place).for_groups([group.address.clone()]);
+            drafts.extend(check(aws, group).into_iter().map(about_it));
+        }
+        drafts
+    }
+
+    /// The value of a fact about a group. If it is unknown, that is a skip.
+    fn known<'f, T>(
+        &self,
+        stage: Stage,
+        group: &Group,
+        what: &'static str,
+        fact: &'f Fact<T>,
+    ) -> Option<&'f T> {
+        if let Fact::Unknown(unknown) = fact {
+            self.skip(stage, Some(&group.address), unknown.hiding(what));
+        }
+        fact.known()
     }
 
     /// Records that an unknown keeps the running rule from judging a group, or something that is no group's.

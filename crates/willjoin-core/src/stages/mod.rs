@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 
 use serde::Serialize;
-use willjoin_aws::Group;
-use willjoin_model::{Fact, GroupKind, NodeGroup, Remark, Span, Unknown};
+use willjoin_aws::{Aws, Group};
+use willjoin_model::{Fact, NodeGroup, Remark, Span, Unknown};
 
 use crate::rules::Context;
 use crate::rules::node::Node;
@@ -93,7 +93,7 @@ fn remark(skips: &[&Skip], group: Option<&NodeGroup>) -> Option<Remark> {
 
 /// The skips of one project.
 pub(crate) struct Coverage<'a> {
-    views: HashMap<&'a str, &'a Group>,
+    views: HashMap<&'a str, (&'a Aws, &'a Group)>,
     skips: HashMap<Option<String>, Vec<Skip>>,
 }
 
@@ -106,7 +106,7 @@ impl<'a> Coverage<'a> {
         for skip in all.into_iter().filter(|skip| is_on(skip.rule)) {
             skips.entry(skip.group.clone()).or_default().push(skip);
         }
-        let views = context.aws.groups.iter().map(|group| (&*group.address, group)).collect();
+        let views = context.groups().map(|(aws, group)| (&*group.address, (aws, group))).collect();
         Self { views, skips }
     }
 
@@ -128,15 +128,20 @@ impl<'a> Coverage<'a> {
         self.skips.get(&group.map(|group| group.address.clone())).map_or(&[], Vec::as_slice)
     }
 
+    /// A group's view, with those around it.
+    pub fn view_of(&self, node: &Node<'_>) -> Option<(&'a Aws, &'a Group)> {
+        self.views.get(&*node.group.address).copied()
+    }
+
     pub fn stages(&self, node: &Node<'_>) -> Stages {
-        let view = self.views.get(&*node.group.address).copied();
+        let view = self.view_of(node).map(|(_, group)| group);
         let stage = |stage: Stage, otherwise: StageCoverage| {
             let skip = self.skips(Some(node.group)).iter().find(|skip| skip.stage == stage);
             skip.map_or(otherwise, |skip| partly(&skip.unknown))
         };
         let boot = node.boot.blind_spot();
         Stages {
-            launch: stage(Stage::Launch, launch(node.group, view)),
+            launch: stage(Stage::Launch, launch(view)),
             boot: boot.map_or_else(|| stage(Stage::Boot, CHECKED), partly),
             network: stage(Stage::Network, network(view)),
             access: stage(Stage::Access, access(view)),
@@ -154,21 +159,24 @@ fn not_in_files(reason: &str) -> StageCoverage {
     StageCoverage { status: StageStatus::NotInFiles, reason: Some(reason.to_owned()) }
 }
 
-fn launch(group: &NodeGroup, view: Option<&Group>) -> StageCoverage {
+fn launch(view: Option<&Group>) -> StageCoverage {
     match view.map(|view| &view.has_launch_settings) {
         Some(Fact::Known(())) => CHECKED,
         Some(Fact::Absent) => partly("its launch template cannot be told from these files"),
         Some(Fact::Unknown(unknown)) => partly(unknown.hiding("its launch template")),
-        None if group.kind == GroupKind::Karpenter => CHECKED,
         None => not_in_files("the input shows no launch template"),
     }
 }
 
 fn network(view: Option<&Group>) -> StageCoverage {
-    if view.is_some_and(|view| view.has_subnets_in_files) {
-        partly("willjoin does not follow routes and security groups")
-    } else {
+    let subnets = view.map_or(&[][..], |view| &view.placement.subnets);
+    let elsewhere = subnets.iter().filter(|link| link.among().is_none()).count();
+    if elsewhere == subnets.len() {
         not_in_files("its subnets are not created in these files")
+    } else if elsewhere > 0 {
+        partly("some of its subnets are not created in these files")
+    } else {
+        CHECKED
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use willjoin_aws::Aws;
+use willjoin_aws::Views;
 use willjoin_model::{Image, KubernetesVersion, NodeGroup, Os, Project, Topic, Unknown, UserData};
 
 use super::{Skip, Stage};
@@ -17,7 +17,7 @@ const VERSIONS: [KubernetesVersion; 2] = [KubernetesVersion(34), KubernetesVersi
 fn firing(group: NodeGroup) -> BTreeSet<&'static str> {
     let project = Project { groups: vec![group], ..Project::default() };
     let is_serious = &mut |draft: &crate::findings::draft::Draft| draft.severity() > Severity::Note;
-    let drafts = rules::run(&Context::new(&project, &Aws::default()), is_serious);
+    let drafts = rules::run(&Context::new(&project, &Views::default()), is_serious);
     drafts.iter().map(|draft| draft.rule).collect()
 }
 

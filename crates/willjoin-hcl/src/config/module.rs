@@ -19,8 +19,12 @@ pub struct Module {
     pub addresses: BTreeMap<String, String>,
     pub calls: BTreeMap<String, Arc<Block>>,
     pub shell_expansions: Vec<Text>,
-    /// Blocks that are never evaluated, and can hold secrets: providers, and what an override file replaces.
-    unevaluated: Vec<Arc<Block>>,
+    /// `provider` blocks, which are never evaluated.
+    pub providers: Vec<Arc<Block>>,
+    /// The entries of `required_providers`.
+    pub required_providers: Vec<Arc<Attribute>>,
+    /// What an override file replaces, which can still hold secrets.
+    overridden: Vec<Arc<Block>>,
 }
 
 impl Module {
@@ -38,7 +42,11 @@ impl Module {
     /// Every block but `locals`. One that is overridden comes in each of its forms.
     pub fn blocks_as_written(&self) -> impl Iterator<Item = &Arc<Block>> {
         let declared = [&self.variables, &self.outputs, &self.resources, &self.calls];
-        declared.into_iter().flat_map(BTreeMap::values).chain(&self.unevaluated)
+        declared
+            .into_iter()
+            .flat_map(BTreeMap::values)
+            .chain(&self.providers)
+            .chain(&self.overridden)
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
@@ -84,7 +92,13 @@ impl Module {
                     continue;
                 }
                 ("provider", _) => {
-                    self.unevaluated.push(block);
+                    self.providers.push(block);
+                    continue;
+                }
+                ("terraform", _) => {
+                    let lists =
+                        block.body.blocks.iter().filter(|it| it.kind == "required_providers");
+                    self.required_providers.extend(lists.flat_map(|it| it.body.attributes.clone()));
                     continue;
                 }
                 _ => continue,
@@ -92,7 +106,7 @@ impl Module {
             match (declared.get_mut(&name), overrides) {
                 (None, false) => drop(declared.insert(name, block)),
                 (Some(base), true) => {
-                    self.unevaluated.push(base.clone());
+                    self.overridden.push(base.clone());
                     override_body(&mut Arc::make_mut(base).body, &block.body);
                 }
                 (Some(_), false) => errors.push(Remark::new(

@@ -280,6 +280,8 @@ impl Evaluator<'_, '_> {
             Value::unknown(Hole {
                 name: name.to_owned(),
                 kind: HoleKind::Input,
+                // An index or a key only picks.
+                is_picked_from_sources: name != "each.value" || cause.is_picked_from_sources,
                 ..Hole::clone(&cause)
             })
         };
@@ -296,6 +298,7 @@ impl Evaluator<'_, '_> {
         self.symbolic.extend(stand_in.handle().map(|handle| (address.clone(), handle)));
         let hole = Hole {
             sources: vec![address.as_str().into()],
+            is_picked_from_sources: instances.is_empty(),
             ..Hole::derived(address, cause.reason.clone())
         };
         Ok(Value::unknown(hole).with_known_part(Value::object(instances)))

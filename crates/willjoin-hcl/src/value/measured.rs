@@ -157,7 +157,9 @@ impl Ingredients {
                 continue;
             }
             let is_new = |source| self.holes.iter().all(|kept| !kept.sources.contains(source));
-            if self.holes.is_empty() || hole.sources.iter().any(is_new) {
+            let is_first_from_elsewhere = !hole.is_picked_from_sources
+                && self.holes.iter().all(|kept| kept.is_picked_from_sources);
+            if self.holes.is_empty() || is_first_from_elsewhere || hole.sources.iter().any(is_new) {
                 self.holes.push(hole.clone());
             }
         }

@@ -4,10 +4,11 @@ use std::fmt;
 
 use crate::Span;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Fact<T> {
     Known(T),
     /// It is not set, or not created in these files.
+    #[default]
     Absent,
     Unknown(Unknown),
 }

@@ -41,7 +41,12 @@ impl Place {
 pub enum Maker {
     /// terraform-aws-modules/eks.
     EksModule(Version),
+    /// terraform-aws-modules/vpc, or its submodule for endpoints.
+    VpcModule,
+    /// The karpenter submodule of terraform-aws-modules/eks.
+    KarpenterModule(Version),
     PulumiEks,
+    Awsx,
     Eksctl,
 }
 
@@ -80,6 +85,21 @@ pub trait Resources {
 
     /// What to call it in a message.
     fn name(&self, id: ResourceId) -> String;
+
+    /// What a report knows it by.
+    fn address(&self, id: ResourceId) -> String {
+        self.name(id)
+    }
+
+    /// How it is named among the sources of a hole.
+    fn source_name(&self, id: ResourceId) -> String {
+        self.name(id)
+    }
+
+    /// Where the project holds Terraform's AWS provider below version 4, if it does.
+    fn old_provider_pin(&self) -> Option<Span> {
+        None
+    }
 
     fn place(&mut self, id: ResourceId) -> Place;
 

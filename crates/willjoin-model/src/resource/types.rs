@@ -1,5 +1,8 @@
 //! The types of resource that a view reads. Front ends evaluate and collect no others.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::spelling::camel_case;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,26 +18,62 @@ pub enum ResourceType {
     ConfigMap,
     /// A change to a ConfigMap that exists.
     ConfigMapPatch,
+    DefaultNetworkAcl,
+    DefaultRouteTable,
+    DefaultSecurityGroup,
+    EgressRule,
+    ElasticIp,
     ExclusiveAttachments,
     FargateProfile,
     HelmRelease,
     ImageCopy,
     ImageLookup,
+    IngressRule,
     InlinePolicy,
     InstanceProfile,
+    InternetGateway,
+    Key,
+    KeyGrant,
+    KeyPolicy,
     /// Any Kubernetes object, or a manifest of them.
     KubernetesObject,
     LaunchConfiguration,
     LaunchTemplate,
+    MainRouteTableAssociation,
+    /// What can change the names that resolve in a VPC: a private zone, a resolver rule or DHCP options.
+    NameResolution,
+    NatGateway,
+    NetworkAcl,
+    NetworkAclAssociation,
+    NetworkAclRule,
     NodeGroup,
     ParameterLookup,
     /// Gives one policy to several roles.
     PolicyAttachment,
+    PolicyDocument,
     Role,
     RolePolicyAttachment,
+    Route,
+    RoutePropagation,
+    RouteTable,
+    RouteTableAssociation,
+    SecondaryRange,
+    SecurityGroup,
+    /// Lets a security group be used in another VPC.
+    SecurityGroupAssociation,
+    SecurityGroupRule,
+    /// Finds the name of the service that an endpoint is for.
+    ServiceLookup,
     Subnet,
+    Tag,
     /// A module or a component whose resources are not seen. Its attributes are its arguments.
     Unread,
+    Vpc,
+    VpcEndpoint,
+    /// Gives an endpoint a route table, a subnet, a security group or private DNS.
+    VpcEndpointAssociation,
+    /// What lets a tool into a VPC from outside: a host, a VPN, a peer or a load balancer.
+    WayIn,
 }
 
 /// The Terraform names of each type, the usual one first.
@@ -72,16 +111,84 @@ const NAMES: &[(ResourceType, &[&str])] = &[
     (ResourceType::PolicyAttachment, &["aws_iam_policy_attachment"]),
     (ResourceType::Role, &["aws_iam_role"]),
     (ResourceType::RolePolicyAttachment, &["aws_iam_role_policy_attachment"]),
+    (ResourceType::PolicyDocument, &["data.aws_iam_policy_document"]),
+    (ResourceType::Key, &["aws_kms_key"]),
+    (ResourceType::KeyGrant, &["aws_kms_grant"]),
+    (ResourceType::KeyPolicy, &["aws_kms_key_policy"]),
+    // The network.
+    (ResourceType::DefaultNetworkAcl, &["aws_default_network_acl"]),
+    (ResourceType::DefaultRouteTable, &["aws_default_route_table"]),
+    (ResourceType::DefaultSecurityGroup, &["aws_default_security_group"]),
+    (ResourceType::EgressRule, &["aws_vpc_security_group_egress_rule"]),
+    (ResourceType::ElasticIp, &["aws_eip"]),
+    (ResourceType::IngressRule, &["aws_vpc_security_group_ingress_rule"]),
+    (ResourceType::InternetGateway, &["aws_internet_gateway"]),
+    (ResourceType::MainRouteTableAssociation, &["aws_main_route_table_association"]),
+    (
+        ResourceType::NameResolution,
+        &[
+            "aws_route53_zone",
+            "aws_route53_zone_association",
+            "aws_route53_resolver_rule_association",
+            "aws_route53profiles_association",
+            "aws_vpc_dhcp_options_association",
+        ],
+    ),
+    (ResourceType::NatGateway, &["aws_nat_gateway"]),
+    (ResourceType::NetworkAcl, &["aws_network_acl"]),
+    (ResourceType::NetworkAclAssociation, &["aws_network_acl_association"]),
+    (ResourceType::NetworkAclRule, &["aws_network_acl_rule"]),
+    (ResourceType::Route, &["aws_route"]),
+    (ResourceType::RoutePropagation, &["aws_vpn_gateway_route_propagation"]),
+    (ResourceType::RouteTable, &["aws_route_table"]),
+    (ResourceType::RouteTableAssociation, &["aws_route_table_association"]),
+    (ResourceType::SecondaryRange, &["aws_vpc_ipv4_cidr_block_association"]),
+    (ResourceType::SecurityGroup, &["aws_security_group"]),
+    (ResourceType::SecurityGroupAssociation, &["aws_vpc_security_group_vpc_association"]),
+    (ResourceType::SecurityGroupRule, &["aws_security_group_rule"]),
+    (ResourceType::ServiceLookup, &["data.aws_vpc_endpoint_service"]),
     (ResourceType::Subnet, &["aws_subnet"]),
+    // The second name is what Pulumi's class maps to.
+    (ResourceType::Tag, &["aws_ec2_tag", "aws_tag"]),
+    (ResourceType::Vpc, &["aws_vpc"]),
+    (ResourceType::VpcEndpoint, &["aws_vpc_endpoint"]),
+    (
+        ResourceType::VpcEndpointAssociation,
+        &[
+            "aws_vpc_endpoint_route_table_association",
+            "aws_vpc_endpoint_subnet_association",
+            "aws_vpc_endpoint_security_group_association",
+            "aws_vpc_security_group_association",
+            "aws_vpc_endpoint_private_dns",
+        ],
+    ),
+    (
+        ResourceType::WayIn,
+        &[
+            "aws_instance",
+            "aws_ec2_client_vpn_endpoint",
+            "aws_ec2clientvpn_endpoint",
+            "aws_ec2_instance_connect_endpoint",
+            "aws_ec2_transit_gateway_vpc_attachment",
+            "aws_ec2transitgateway_vpc_attachment",
+            "aws_vpc_peering_connection",
+            "aws_vpc_endpoint_service",
+            "aws_vpn_gateway",
+            "aws_codebuild_project",
+        ],
+    ),
 ];
 
 /// The services whose name is in their types' names, and is a module of Pulumi's provider. The rest are EC2's.
-const SERVICES: [&str; 4] = ["autoscaling", "eks", "iam", "ssm"];
+const SERVICES: [&str; 5] = ["autoscaling", "eks", "iam", "kms", "ssm"];
 
 impl ResourceType {
     /// `name` is as Terraform has it, with `data.` before that of a data source.
     pub fn named(name: &str) -> Option<Self> {
-        NAMES.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
+        static BY_NAME: LazyLock<HashMap<&str, ResourceType>> = LazyLock::new(|| {
+            NAMES.iter().flat_map(|(kind, names)| names.iter().map(|name| (*name, *kind))).collect()
+        });
+        BY_NAME.get(name).copied()
     }
 
     pub fn terraform_names(self) -> &'static [&'static str] {

@@ -59,6 +59,18 @@ impl From<&str> for Value {
     }
 }
 
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Kind::Bool(flag).into()
+    }
+}
+
+impl From<u16> for Value {
+    fn from(number: u16) -> Self {
+        Kind::Number(number.into()).into()
+    }
+}
+
 impl Value {
     pub fn unknown(hole: Hole) -> Self {
         Kind::Unknown(Arc::new(hole)).into()
@@ -241,6 +253,13 @@ impl Value {
         self.find_unknown(|_| true)
     }
 
+    /// As `why_unknown`. What only an apply or a lookup can tell is beyond the files.
+    pub fn doubt(&self) -> Option<Unknown> {
+        let is_left_open = |hole: &Hole| !hole.is_picked_from_sources && hole.sources.is_empty();
+        let is_beyond_files = self.find_unknown(is_left_open).is_none();
+        self.why_unknown().map(|unknown| Unknown { is_beyond_files, ..unknown })
+    }
+
     /// Set if code that could not be followed had a hand in it, so that it could be anything.
     pub fn why_opaque(&self) -> Option<Unknown> {
         self.find_unknown(|hole| hole.kind == HoleKind::Derived)
@@ -268,6 +287,10 @@ impl Value {
 
     pub fn flag(&self) -> Fact<bool> {
         self.string().map(|text| text != "false")
+    }
+
+    pub fn integer(&self) -> Fact<i64> {
+        self.string().and_then(|text| text.parse().map_or(Fact::Absent, Fact::Known))
     }
 
     /// The strings of which it is certain to be one. Empty if it could be any.

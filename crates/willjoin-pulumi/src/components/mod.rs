@@ -1,10 +1,12 @@
 //! Built-in models of public components, which add to a stack the children that each would make.
 
+pub mod awsx;
 pub mod eks;
 
 use willjoin_model::Project;
 use willjoin_model::resource::{Model, ResourceId};
 
+use crate::kinds;
 use crate::stack::Stack;
 use eks::Release;
 
@@ -26,5 +28,14 @@ pub fn expand(stack: &mut Stack, eks_release: &Release, project: &mut Project) {
                 break;
             }
         }
+    }
+}
+
+/// The children that a property of a component comes from, where they are made as soon as it is.
+pub fn behind_property(stack: &Stack, id: ResourceId, key: &str) -> Vec<ResourceId> {
+    match &*stack[id].kind {
+        kinds::AWSX_VPC => awsx::behind_property(stack, id, key),
+        kinds::EKS_CLUSTER => Vec::from_iter(eks::security_groups::behind_property(stack, id, key)),
+        _ => Vec::new(),
     }
 }

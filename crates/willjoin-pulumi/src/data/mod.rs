@@ -216,13 +216,24 @@ fn type_and_name(urn: &str) -> (&str, &str) {
     (types.rsplit('$').next().unwrap_or_default(), parts.next().unwrap_or_default())
 }
 
+/// The ids of what AWS makes with a VPC or a cluster count as that one's.
+const IDENTIFIERS: [&str; 7] = [
+    "/id",
+    "/name",
+    "/arn",
+    "/mainRouteTableId",
+    "/defaultNetworkAclId",
+    "/defaultSecurityGroupId",
+    "/vpcConfig/clusterSecurityGroupId",
+];
+
 fn identifiers(state: &State<'_>, earlier: Option<&State<'_>>, resource: &Resource) -> Vec<Text> {
     let mut names: Vec<String> =
         resource.inputs.get("name").as_str().map(str::to_owned).into_iter().collect();
     for state in [state].into_iter().chain(earlier) {
         let outputs: Json =
             state.outputs.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
-        let known = ["id", "name", "arn"].into_iter().filter_map(|key| outputs.get(key)?.as_str());
+        let known = IDENTIFIERS.into_iter().filter_map(|path| outputs.pointer(path)?.as_str());
         names.extend(known.chain(state.id.as_deref()).map(str::to_owned));
     }
     names.iter().filter(|name| !name.is_empty()).map(|name| Text::new(name)).collect()

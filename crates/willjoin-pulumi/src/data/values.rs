@@ -59,7 +59,7 @@ impl Decoder<'_> {
             _ if !matter => Value::default(),
             // A stack policy may have only outputs, among which is what AWS filled in.
             (None, Some(outputs)) => {
-                self.raw(Some(outputs)).with(FILLED_IN.map(|key| (key, Value::default())).into())
+                self.raw(Some(outputs)).with(FILLED_IN.map(|key| (key, Kind::Null.into())).into())
             }
             (inputs, _) => self.raw(inputs),
         };
@@ -78,10 +78,14 @@ impl Decoder<'_> {
     }
 
     /// Named after its resource, so that two unknowns are never taken for the same value.
-    fn hole(&self, key: &str, state: &str) -> Kind {
+    fn hole_in(&self, key: &str, state: &str) -> Hole {
         let name = format!("{}.{key}", type_and_name(self.urn).1);
         let reason = format!("`{key}` {state}");
-        Kind::Unknown(Hole { swallows_text: true, ..Hole::input(name, reason) }.into())
+        Hole { swallows_text: true, ..Hole::input(name, reason) }
+    }
+
+    fn hole(&self, key: &str, state: &str) -> Kind {
+        Kind::Unknown(self.hole_in(key, state).into())
     }
 
     fn text(&self, text: &str, is_secret: bool) -> Text {
@@ -95,7 +99,9 @@ impl Decoder<'_> {
             Json::Bool(flag) => Kind::Bool(*flag),
             Json::Number(number) => Kind::Number(number.as_f64().unwrap_or_default()),
             Json::String(text) if UNKNOWN.contains(&&**text) => {
-                self.hole(key, "is known only in the update")
+                // It comes from the resources that its property depends on.
+                let hole = self.hole_in(key, "is known only in the update");
+                Kind::Unknown(Hole { is_picked_from_sources: true, ..hole }.into())
             }
             Json::String(text) if text == "[secret]" => self.hole(key, "is a secret"),
             Json::String(text) => Kind::String(self.text(text, is_secret)),

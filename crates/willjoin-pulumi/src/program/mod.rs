@@ -63,6 +63,7 @@ pub fn read_program<Views: Default>(
         interface: settings.interface,
         config: Config::default(),
         release: Release::unpinned(None),
+        has_classic_awsx: false,
         aliases: Vec::new(),
         missing: RefCell::default(),
         unused: RefCell::default(),
@@ -110,6 +111,7 @@ fn survey_folder(
         return Ok(foreign::survey(around, runtime, site));
     }
     around.release = pins::of_node_project(around)?;
+    around.has_classic_awsx = pins::has_classic_awsx(around);
     around.aliases = imports::aliases(around);
     let Some(main) = is_file.then_some(main).or_else(|| imports::entry_point(around)) else {
         let reason = format!(

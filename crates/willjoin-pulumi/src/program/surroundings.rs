@@ -24,6 +24,7 @@ pub struct Surroundings<'a> {
     pub interface: Interface,
     pub config: Config,
     pub release: Release,
+    pub has_classic_awsx: bool,
     /// From tsconfig.json: a pattern of imports, and the path that it stands for.
     pub aliases: Vec<(String, String)>,
     pub missing: RefCell<BTreeSet<String>>,

@@ -48,7 +48,7 @@ pub fn survey<Views>(
 fn collect_manifests(stack: &Stack, project: &mut Project) {
     for id in stack.ids() {
         let resource = &stack[id];
-        if resource.kind.starts_with("kubernetes:") && resource.kind.ends_with(":EC2NodeClass") {
+        if kinds::is_karpenter_object(&resource.kind) {
             project.manifests.push(Manifest {
                 address: stack.address(id),
                 text: emit::yaml(&resource.inputs).or_origin(&resource.span),

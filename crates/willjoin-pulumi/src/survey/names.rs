@@ -7,7 +7,7 @@ use willjoin_model::{Hole, HoleKind, ResourceType, Text};
 use crate::kinds;
 
 /// The attributes that are maps with the user's own keys.
-const FREE_MAPS: [&str; 4] = ["labels", "tags", "data", "annotations"];
+const FREE_MAPS: [&str; 5] = ["labels", "tags", "tagsAll", "data", "annotations"];
 
 /// The type of a resource, or with `is_read` of a lookup, that has this token.
 pub fn resource_type(token: &str, is_read: bool) -> Option<ResourceType> {

@@ -147,10 +147,20 @@ impl Resources for StackResources {
         }
     }
 
+    fn address(&self, id: ResourceId) -> String {
+        self.stack.address(self.stack.owner(id))
+    }
+
+    fn source_name(&self, id: ResourceId) -> String {
+        id.0.to_string()
+    }
+
     fn place(&mut self, id: ResourceId) -> Place {
         let resource = &self.stack[id];
+        let is_of_awsx = self.stack.lineage(id).any(|it| self.stack[it].kind == kinds::AWSX_VPC);
+        let of_eks = (self.stack.owner(id) != id).then_some(Maker::PulumiEks);
         Place {
-            maker: (self.stack.owner(id) != id).then_some(Maker::PulumiEks),
+            maker: of_eks.or(is_of_awsx.then_some(Maker::Awsx)),
             ..Place::new(self.nodes[id.0], resource.span.clone(), resource.assumes.clone())
         }
     }

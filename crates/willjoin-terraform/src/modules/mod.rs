@@ -1,7 +1,10 @@
 //! Built-in models of public modules, which stand in for them before `terraform init`.
 
+mod cni_role;
 pub mod eks;
 mod label;
+mod public;
+mod vpc;
 
 use willjoin_hcl::error::Result;
 use willjoin_hcl::eval::Evaluator;
@@ -10,7 +13,14 @@ use willjoin_model::resource::Model;
 
 use crate::survey::Survey;
 
-const MODELS: [&dyn ModuleModel; 2] = [&eks::EksModule, &label::LabelModule];
+const MODELS: [&dyn ModuleModel; 6] = [
+    &eks::EksModule,
+    &eks::karpenter::KarpenterModule,
+    &vpc::VpcModule,
+    &vpc::endpoints::EndpointsModule,
+    &cni_role::CniRoleModule,
+    &label::LabelModule,
+];
 
 /// A model of a Terraform module, which also has outputs.
 trait ModuleModel: for<'l, 'f> Model<Survey<'l, 'f>, ModuleId> {

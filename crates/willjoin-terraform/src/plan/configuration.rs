@@ -8,11 +8,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::value::RawValue;
-use willjoin_model::{Hole, ResourceType, Span};
+use willjoin_model::{Hole, HoleKind, ResourceType, Span};
 
 use super::Plan;
 use super::dependencies::{omitted, references_in};
 use super::format::{ConfigModule, ConfigResource, Expression, PlanJson, ResourceChange};
+use super::links::{Modules, holds_links, without_defaults};
 use willjoin_hcl::config::Module;
 use willjoin_hcl::syntax::{Attribute, Block, Body, Expr, ExprKind, Site, Step};
 use willjoin_hcl::value::Value;
@@ -64,6 +65,7 @@ struct Index<'p> {
     /// By the calls that lead to it, and its local name.
     configured: HashMap<String, &'p ConfigResource<'p>>,
     only_cluster: Option<Numbered<'p>>,
+    modules: Modules<'p>,
 }
 
 impl<'p> Index<'p> {
@@ -71,8 +73,12 @@ impl<'p> Index<'p> {
         let clusters =
             all.iter().enumerate().filter(|(_, it)| it.local_name.starts_with("aws_eks_cluster."));
         let only_cluster = only(clusters.collect());
-        let mut index =
-            Self { instances: HashMap::new(), configured: HashMap::new(), only_cluster };
+        let mut index = Self {
+            instances: HashMap::new(),
+            configured: HashMap::new(),
+            only_cluster,
+            modules: Modules::new(root),
+        };
         for (number, instance) in all.iter().enumerate() {
             for name in [&instance.local_name, &instance.change.kind] {
                 for key in [ANY_KEY, instance.key()] {
@@ -117,6 +123,45 @@ impl<'p> Index<'p> {
                     .collect(),
             )
         })
+    }
+
+    fn named(&self, module: &str, name: &str, key: &str) -> &[Numbered<'p>] {
+        self.instances.get(&[module, name, key].join(" ")).map_or(&[], Vec::as_slice)
+    }
+
+    /// The resources whose ids an attribute may hold, and the kind of hole that it is if it holds no others.
+    fn linked(
+        &self,
+        of: &'p Instance<'p>,
+        name: &str,
+        expression: &RawValue,
+        for_each: Option<&RawValue>,
+    ) -> (Vec<Numbered<'p>>, Option<HoleKind>) {
+        let own_module = &of.change.module_address;
+        let followed = self.modules.follow(own_module, expression, for_each);
+        // Modules keep the id of their VPC in a local.
+        if name == "vpc_id" && followed.targets.is_empty() && followed.is_cut_short {
+            return (self.named(own_module, "aws_vpc", ANY_KEY).to_vec(), Some(HoleKind::Derived));
+        }
+        let mut found = Vec::new();
+        for (module, target) in &followed.targets {
+            let (target, key) = target.split_at(target.find('[').unwrap_or(target.len()));
+            let all = self.named(module, target, if key.is_empty() { ANY_KEY } else { key });
+            // Two blocks that are repeated equally often are taken to pair up.
+            let is_paired = followed.is_indexed
+                && all.len() == self.named(own_module, &of.local_name, ANY_KEY).len();
+            let pair = self.named(module, target, of.key());
+            found.extend(if is_paired && key.is_empty() && !pair.is_empty() { pair } else { all });
+        }
+        // A value that is unknown is no constant, but a list may hold constants beside it.
+        let may_hold_others =
+            followed.is_cut_short || (followed.has_constants && !name.ends_with("_id"));
+        let is_all = !followed.is_indexed
+            && !followed.has_constants
+            && !["route", "ingress", "egress"].contains(&name);
+        let kind = if is_all || found.len() == 1 { HoleKind::Computed } else { HoleKind::Derived };
+        let is_picked = !may_hold_others && !found.is_empty();
+        (found, is_picked.then_some(kind))
     }
 
     /// The resources that an attribute refers to. A reference through a local leads nowhere, since a plan omits locals.
@@ -249,10 +294,26 @@ fn body<'p>(
     reason: &str,
 ) -> Option<Body> {
     let configured = index.configured.get(&(instance.calls() + &instance.local_name));
+    let for_each = configured.and_then(|resource| resource.for_each_expression);
     let configured = configured.map(|resource| resource.expressions());
     let expression = |name: &str| configured.as_ref()?.get(name).copied();
-    let referred = |name: &str| index.referred(instance, name, expression(name));
+    let linked = |name: &str| {
+        let expression = expression(name).filter(|_| holds_links(name))?;
+        Some(index.linked(instance, name, expression, for_each))
+    };
+    let referred = |name: &str| match linked(name) {
+        Some((found, _)) => found,
+        None => index.referred(instance, name, expression(name)),
+    };
+    // The plan is its source, since these files do not leave it open.
+    let of_plan =
+        |name: &str| Hole { sources: vec!["the plan".into()], ..Hole::derived(name, reason) };
     let unknown = |name: &str| {
+        if let Some((_, kind)) = linked(name) {
+            let (is_picked_from_sources, kind) =
+                (kind.is_some(), kind.unwrap_or(HoleKind::Derived));
+            return Value::unknown(Hole { kind, is_picked_from_sources, ..of_plan(name) });
+        }
         let mut source = only(referred(name));
         // Only a cluster that is yet to be made has an unknown name.
         if name == "cluster_name" {
@@ -262,7 +323,7 @@ fn body<'p>(
             Some((_, other)) if !name.starts_with("user_data") && name != "part" => {
                 Hole::computed(other.address.clone(), &other.address, name == "image_id")
             }
-            _ => Hole::derived(name, reason),
+            _ => of_plan(name),
         })
     };
 
@@ -309,7 +370,7 @@ fn body<'p>(
             {
                 continue;
             }
-            None => ExprKind::Literal(value),
+            None => ExprKind::Literal(without_defaults(&name, value, expression(&name))),
         };
         attributes.push(attribute(&name, kind, &header));
     }

@@ -3,6 +3,7 @@
 mod configuration;
 mod dependencies;
 mod format;
+mod links;
 mod sources;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};

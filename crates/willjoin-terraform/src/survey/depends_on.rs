@@ -1,11 +1,47 @@
-//! The forms of `depends_on` that Terraform refuses.
+//! The forms of `depends_on` that Terraform refuses, and what it does to the data sources of a module.
 
 use willjoin_hcl::syntax::{Expr, ExprKind, Step};
-use willjoin_model::{Explanation, Fault, FaultKind};
+use willjoin_hcl::value::ModuleId;
+use willjoin_model::{Explanation, Fault, FaultKind, ResourceType, Span};
 
 use super::Survey;
 
 impl Survey<'_, '_> {
+    /// The outermost `depends_on` on this call or one around it. It puts off every data source inside until apply.
+    pub fn deferral_of(&self, call: ModuleId) -> Option<Span> {
+        let callers = std::iter::successors(Some(call), |id| self.evaluator.module(*id).parent);
+        let lists = callers.filter_map(|id| {
+            self.evaluator.module(id).call.as_ref()?.0.body.attribute("depends_on")
+        });
+        let is_empty =
+            |list: &Expr| matches!(&list.kind, ExprKind::Tuple(entries) if entries.is_empty());
+        lists.filter(|list| !is_empty(&list.value)).last().map(|list| list.site.span())
+    }
+
+    /// An attachment is replaced when its ARN turns unknown, as it does with the data source in it.
+    pub(super) fn report_deferred_policies(&mut self) {
+        let kinds = ResourceType::RolePolicyAttachment.terraform_names();
+        for id in self.declared(kinds).into_iter().flatten() {
+            let (module, assumes) =
+                (self.evaluator.block(id).module, self.evaluator.block(id).assumes.clone());
+            let Some(list) = self.deferral_of(module) else { continue };
+            let Ok(Some(arn)) = self.setting_of(id, "policy_arn") else { continue };
+            let address = self.evaluator.module(module).address.clone();
+            let own_lookups = format!("{address}.data.");
+            let is_deferred = arn
+                .holes()
+                .iter()
+                .flat_map(|hole| &hole.sources)
+                .any(|it| it.starts_with(&own_lookups));
+            if is_deferred
+                && arn.as_text().is_some_and(|arn| arn.shape().contains("AmazonEKSWorkerNode"))
+            {
+                let fault = Fault::new(FaultKind::ReplacedPolicies { module: address }, list);
+                self.project.faults.push(Fault { assumes, ..fault });
+            }
+        }
+    }
+
     pub(super) fn report_invalid_dependencies(&mut self) {
         let blocks = self.sources.iter().flat_map(|source| {
             source.resources.values().chain(source.calls.values()).chain(source.outputs.values())

@@ -9,12 +9,13 @@ mod files;
 mod groups;
 mod inputs;
 mod places;
+mod providers;
 pub mod remedies;
 mod resources;
 pub mod table;
 mod values;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use willjoin_hcl::config::{Loader, Module};
@@ -22,8 +23,8 @@ use willjoin_hcl::error::Result;
 use willjoin_hcl::eval::{Evaluator, Hooks, Planned, ROOT};
 use willjoin_hcl::syntax::ExprKind;
 use willjoin_hcl::value::{BlockId, Handle, ModuleId, Value};
-use willjoin_model::resource::ReadViews;
-use willjoin_model::{Project, Remark, ResourceType, Span, Text};
+use willjoin_model::resource::{Maker, ReadViews};
+use willjoin_model::{GroupKind, Project, Remark, ResourceType, Span, Text};
 
 use crate::{Plan, Root, modules};
 
@@ -51,6 +52,7 @@ impl Root {
             let mut survey = Survey::new(self, loader, withheld.to_vec());
             survey.visit(ROOT);
             let is_refused = survey.evaluator.is_exhausted();
+            survey.emit_default_tags();
             let views = if is_refused { Views::default() } else { read_views(&mut survey) };
             (survey.finish(), views)
         };
@@ -79,6 +81,8 @@ pub struct Survey<'l, 'f> {
     pub table: table::Table,
     pub dependencies: dependencies::Dependencies,
     pub eks_module: modules::eks::Calls,
+    /// The public modules that are recognised, by the address of each call.
+    pub makers: HashMap<String, Maker>,
 }
 
 impl<'l, 'f> Survey<'l, 'f> {
@@ -105,6 +109,7 @@ impl<'l, 'f> Survey<'l, 'f> {
             table: table::Table::default(),
             dependencies: of_plan.map(|plan| plan.dependencies.clone()).unwrap_or_default(),
             eks_module: modules::eks::Calls::default(),
+            makers: HashMap::new(),
         }
     }
 
@@ -206,6 +211,8 @@ impl<'l, 'f> Survey<'l, 'f> {
             self.collect_manifests();
             self.report_generated_files();
             self.collect_other_inputs();
+            self.report_providers();
+            self.report_deferred_policies();
             modules::finish(&mut self);
             self.drop_failures_without_eks();
         }
@@ -225,7 +232,9 @@ impl<'l, 'f> Survey<'l, 'f> {
     fn report_shell_expansion(&mut self, written: &Text) {
         let Some(span) = written.span() else { return };
         let mut fault = failures::shell_expansion(written, &span);
-        fault.groups = self.project.groups.iter().map(|group| group.address.clone()).collect();
+        let with_user_data =
+            self.project.groups.iter().filter(|group| group.kind != GroupKind::AutoMode);
+        fault.groups = with_user_data.map(|group| group.address.clone()).collect();
         self.project.faults.push(fault);
     }
 

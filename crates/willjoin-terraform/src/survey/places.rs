@@ -2,7 +2,7 @@
 
 use willjoin_hcl::syntax::references::references;
 use willjoin_hcl::value::{BlockId, ModuleId};
-use willjoin_model::resource::Place;
+use willjoin_model::resource::{Maker, Place};
 use willjoin_model::{SourceFile, Span};
 
 use super::{Survey, remedies};
@@ -21,6 +21,11 @@ impl Survey<'_, '_> {
         let name = self.setting_of(id, "name").ok().flatten().and_then(|it| it.to_text().ok());
         block.block.body.attribute("depends_on").is_none()
             && name.is_some_and(|name| self.eks_module.has_cluster_named(&name))
+    }
+
+    /// Set for the address of a resource inside a call of a public module.
+    fn maker_of(&self, address: &str) -> Option<Maker> {
+        address.match_indices('.').find_map(|(dot, _)| self.makers.get(&address[..dot]).copied())
     }
 
     /// The place of one of the nodes that stand for a call.
@@ -45,7 +50,7 @@ impl Survey<'_, '_> {
         Place {
             exists_already: self.is_plan
                 && self.plan.iter().any(|plan| plan.exists(&block.address)),
-            maker: self.eks_module.maker_of(&block.address),
+            maker: self.maker_of(&block.address),
             depends_on: remedies::depends_on(&block.block),
             ..Place::new(node, span, block.assumes.clone())
         }

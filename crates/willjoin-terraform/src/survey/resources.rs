@@ -6,7 +6,7 @@ use willjoin_hcl::eval::Planned;
 use willjoin_hcl::syntax::Block;
 use willjoin_hcl::value::{self as hcl, BlockId, Handle, ModuleId};
 use willjoin_model::resource::{Kind, Place, ResourceId, Resources, Value};
-use willjoin_model::{Dialect, Graph, GroupKind, NodeGroup, Project, ResourceType, Text};
+use willjoin_model::{Dialect, Graph, GroupKind, NodeGroup, Project, ResourceType, Span, Text};
 
 use super::Survey;
 use super::dependencies::START;
@@ -161,6 +161,10 @@ impl Resources for Survey<'_, '_> {
         }
     }
 
+    fn old_provider_pin(&self) -> Option<Span> {
+        self.sources.iter().find_map(|source| super::providers::old_aws_pin(source))
+    }
+
     fn place(&mut self, id: ResourceId) -> Place {
         match self.table.entry(id) {
             Entry::Declared(block) => self.place_of_block(block),
@@ -193,8 +197,23 @@ impl Resources for Survey<'_, '_> {
 
     fn identifiers(&mut self, id: ResourceId) -> Vec<Text> {
         let address = self.name(id);
-        let planned =
-            ["id", "name", "arn"].map(|name| self.plan.as_ref()?.attribute(&address, name));
+        // The ids of what AWS makes with a VPC or a cluster count as that one's.
+        const OWN: [&str; 3] = ["id", "name", "arn"];
+        const OF_VPC: [&str; 3] =
+            ["main_route_table_id", "default_network_acl_id", "default_security_group_id"];
+        let attribute = |name: &str| self.plan.as_ref()?.attribute(&address, name);
+        let mut planned = Vec::from(OWN.map(attribute));
+        match self.type_of(id) {
+            Some(ResourceType::Vpc) => planned.extend(OF_VPC.map(attribute)),
+            Some(ResourceType::Cluster) => {
+                planned.push(attribute("vpc_config").and_then(|blocks| {
+                    let group =
+                        blocks.items()?.first()?.known_entry("cluster_security_group_id")?;
+                    group.as_str().map(hcl::Value::from)
+                }))
+            }
+            _ => {}
+        }
         let names = planned.into_iter().flatten().chain(self.evaluate(id, "name").ok().flatten());
         names.filter_map(|name| name.to_text().ok()).collect()
     }

@@ -114,7 +114,7 @@ impl Options {
         Ok(self)
     }
 
-    /// Says which Kubernetes version raw user data is for, such as `1.33`.
+    /// Says which Kubernetes version raw user data, or a manifest that names none, is for, such as `1.33`.
     pub fn kubernetes_version(&mut self, version: &str) -> Result<&mut Self, OptionError> {
         self.kubernetes_version = Named::named(version)?;
         Ok(self)

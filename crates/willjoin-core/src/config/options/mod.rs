@@ -65,7 +65,7 @@ pub struct Options {
         ts(type = r#""managed" | "managed-own-image" | "self-managed""#)
     )]
     pub(crate) kind: Option<UserDataKind>,
-    /// The Kubernetes version that raw user data is for, such as `"1.33"`.
+    /// The Kubernetes version that raw user data, or a manifest that names none, is for, such as `"1.33"`.
     #[serde(deserialize_with = "by_name")]
     #[cfg_attr(feature = "schemas", ts(type = "string"))]
     pub(crate) kubernetes_version: Option<KubernetesVersion>,

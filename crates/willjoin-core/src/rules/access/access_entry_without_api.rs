@@ -1,9 +1,9 @@
-use crate::stages::Stage;
 use willjoin_aws::Authentication;
 use willjoin_model::{Fact, Part, message};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {

@@ -1,9 +1,10 @@
-use crate::stages::Stage;
-use willjoin_aws::{Group, NODE_POLICIES};
-use willjoin_model::{Fact, Part, ResourceType, Unknown, message};
+use willjoin_aws::{Aws, Group, NODE_POLICIES};
+use willjoin_boot::sequence::Phase;
+use willjoin_model::{Fact, GroupKind, Part, ResourceType, Unknown, message};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -31,15 +32,18 @@ or another CNI is used."#,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.aws.groups.iter().filter_map(|group| draft(context, group)).collect()
+    // Auto Mode has a CNI of its own, and its role needs other policies.
+    context.each_group(|aws, group| {
+        (group.kind != GroupKind::AutoMode).then(|| draft(context, aws, group)).flatten()
+    })
 }
 
-fn draft(context: &Context<'_>, group: &Group) -> Option<Draft> {
+fn draft(context: &Context<'_>, aws: &Aws, group: &Group) -> Option<Draft> {
     let skip = |unknown: Unknown| context.skip(Stage::Access, Some(&group.address), unknown);
     if let Fact::Unknown(unknown) = &group.role {
         skip(unknown.hiding("its role"));
     }
-    let (role, cni) = (&context.aws[*group.role.known()?], &context.aws.cni);
+    let (role, cni) = (&aws[*group.role.known()?], &aws.cni);
     let [others @ .., cni_policy] = &NODE_POLICIES;
     let mut missing: Vec<&str> =
         others.iter().filter(|it| !role.has(it)).map(|it| it.name).collect();
@@ -70,8 +74,7 @@ fn draft(context: &Context<'_>, group: &Group) -> Option<Draft> {
     let draft = Draft::warning(Outcome::Degraded, role.place.span.clone(), message)
         .related(group.role_site.clone(), "nodes get the role here")
         .assuming(["no other stack attaches it".to_owned()])
-        .given(&group.place)
-        .for_groups([group.address.clone()])
+        .during(Phase::Cni)
         .help(message!["attach it with an ", Part::Type(ResourceType::RolePolicyAttachment)]);
     Some(draft)
 }

@@ -1,22 +1,19 @@
-use crate::stages::Stage;
-use willjoin_aws::{AccessEntry, Authentication, Cluster, Group, RoleId};
+use willjoin_aws::{AccessEntry, Authentication, Aws, Cluster, Group, RoleId};
+use willjoin_boot::sequence::Phase;
 use willjoin_model::resource::Maker;
 use willjoin_model::{Fact, Message, Os, Part, ResourceType, Unknown, Version, message};
 
-use std::collections::HashMap;
-
-use willjoin_boot::sequence::Phase;
-
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule, during};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
     id: "node-role-not-mapped",
     severity: Severity::Error,
-    summary: "Nothing lets a self-managed node's role into the cluster as a node",
-    explanation: r#"EKS maps the role of a managed group by itself. A self-managed group needs an access entry of type
-`EC2_LINUX` or `EC2_WINDOWS`, or a `mapRoles` entry in `aws-auth`, whichever the cluster's
+    summary: "Nothing lets the role of a self-managed or a Karpenter node into the cluster as a node",
+    explanation: r#"EKS maps the role of a managed group by itself. A self-managed group or an EC2NodeClass needs an access
+entry of type `EC2_LINUX` or `EC2_WINDOWS`, or a `mapRoles` entry in `aws-auth`, whichever the cluster's
 `authentication_mode` reads. Otherwise kubelet gets `Unauthorized`. An entry with no `type` is
 `STANDARD`, which gives no node identity.
 
@@ -28,19 +25,12 @@ missing mapping is a warning, since another stack may supply it."#,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let systems: HashMap<&str, Os> =
-        context.nodes.iter().map(|node| (&*node.group.address, node.os)).collect();
-    let mut drafts = Vec::new();
-    for group in context.aws.groups.iter().filter(|group| !group.is_managed) {
-        let Fact::Known(role) = group.role else { continue };
-        let os = systems.get(&*group.address).copied().unwrap_or(Os::Unknown);
-        let draft =
-            wrong_entry(context, group, role, os).or_else(|| no_mapping(context, group, role, os));
-        drafts.extend(
-            draft.map(|draft| draft.given(&group.place).for_groups([group.address.clone()])),
-        );
-    }
-    drafts
+    context.each_group(|aws, group| {
+        let role = *group.role.known().filter(|_| group.needs_mapping())?;
+        let os = context.node_of(group).map_or(Os::Unknown, |node| node.os);
+        wrong_entry(context, aws, group, role, os)
+            .or_else(|| no_mapping(context, aws, group, role, os))
+    })
 }
 
 fn entry_type(os: Os) -> &'static str {
@@ -57,13 +47,19 @@ fn may_be_for(entry: &AccessEntry, group: &Group) -> bool {
 }
 
 /// An access entry wins over aws-auth, so nothing else can make up for one of the wrong type.
-fn wrong_entry(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Option<Draft> {
+fn wrong_entry(
+    context: &Context<'_>,
+    aws: &Aws,
+    group: &Group,
+    role: RoleId,
+    os: Os,
+) -> Option<Draft> {
     let cluster = group.cluster.known()?;
     let wanted = entry_type(os);
     let is_wrong = |kind: &str| {
         kind != wanted && kind != "EC2" && (os != Os::Unknown || !kind.starts_with("EC2"))
     };
-    let entries = context.aws.access_entries.iter();
+    let entries = aws.access_entries.iter();
     for entry in
         entries.filter(|entry| entry.principals.only().is(role) && may_be_for(entry, group))
     {
@@ -86,7 +82,7 @@ fn wrong_entry(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Op
         ];
         let mut draft =
             Draft::error(Outcome::NeverJoins, span, message).given(&entry.place).help(help);
-        if !entry.cluster.is(*cluster) && context.aws.clusters.len() > 1 {
+        if !entry.cluster.is(*cluster) && aws.clusters.len() > 1 {
             draft.assumes.push("the entry is for this group's cluster".to_owned());
         }
         return Some(draft);
@@ -95,10 +91,9 @@ fn wrong_entry(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Op
 }
 
 /// Whether anything lets the role into the group's cluster.
-fn mapping(context: &Context<'_>, group: &Group, role: RoleId) -> Fact<()> {
-    let aws = context.aws;
+fn mapping(aws: &Aws, group: &Group, role: RoleId) -> Fact<()> {
     // EKS maps the role of a managed group.
-    if aws.groups.iter().any(|other| other.is_managed && other.role.is(role)) {
+    if aws.groups.iter().any(|other| other.is_managed() && other.role.is(role)) {
         return Fact::Known(());
     }
     let is_api_only =
@@ -116,8 +111,14 @@ fn mapping(context: &Context<'_>, group: &Group, role: RoleId) -> Fact<()> {
     found
 }
 
-fn no_mapping(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Option<Draft> {
-    let unknown = match (mapping(context, group, role), &group.cluster) {
+fn no_mapping(
+    context: &Context<'_>,
+    aws: &Aws,
+    group: &Group,
+    role: RoleId,
+    os: Os,
+) -> Option<Draft> {
+    let unknown = match (mapping(aws, group, role), &group.cluster) {
         (Fact::Known(()), _) => return None,
         (Fact::Unknown(unknown), _) => unknown.hiding("whether its role is mapped"),
         (Fact::Absent, Fact::Unknown(unknown)) => unknown.hiding("its cluster"),
@@ -129,7 +130,7 @@ fn no_mapping(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Opt
             let message = "the node never joins: its role has no access entry and no aws-auth mapping that the cluster reads";
             let draft = Draft::warning(Outcome::NeverJoins, span, message)
                 .assuming(["no other stack maps the role".to_owned()])
-                .help(how_to_map(context.aws[role].place.maker, &context.aws[*cluster], os));
+                .help(how_to_map(aws[role].place.maker, &aws[*cluster], os));
             return Some(draft);
         }
     };
@@ -139,7 +140,9 @@ fn no_mapping(context: &Context<'_>, group: &Group, role: RoleId, os: Os) -> Opt
 
 fn how_to_map(maker_of_role: Option<Maker>, cluster: &Cluster, os: Os) -> Message {
     match maker_of_role {
-        Some(Maker::EksModule(version)) if version >= Version(20, 0, 0) => {
+        Some(Maker::EksModule(version) | Maker::KarpenterModule(version))
+            if version >= Version(20, 0, 0) =>
+        {
             "leave `create_access_entry` on".into()
         }
         Some(Maker::EksModule(_)) => Message::from(

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use willjoin_boot::kubelet::labels::{is_reserved, is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
+use willjoin_model::karpenter::NodePool;
 use willjoin_model::{KubernetesVersion, Os, Text, Topic};
 
 use crate::findings::draft::Draft;
@@ -36,6 +37,33 @@ const CHECKS_SYNTAX: KubernetesVersion = KubernetesVersion(25);
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.skip_each_with_unknown(Topic::Labels, "a label");
+    let mut drafts = of_groups(context);
+    for pool in &context.project.karpenter.pools {
+        drafts.extend(pool.labels.iter().filter_map(|(key, value)| of_pool(pool, key, value)));
+    }
+    drafts
+}
+
+fn of_pool(pool: &NodePool, key: &Text, value: &Text) -> Option<Draft> {
+    let span = key.span().unwrap_or_else(|| pool.span.clone());
+    let draft = if !is_valid_key(key.shape()) || !is_valid_value(value.shape()) {
+        let message =
+            format!("Karpenter refuses the pool: its label `{}` is malformed", key.quote());
+        Draft::error(Outcome::Rejected, span, message)
+            .help("use at most 63 letters, digits, `-`, `_` and `.`")
+    } else if is_reserved(key.shape()) && !key.shape().contains("node-restriction.kubernetes.io/") {
+        let message = format!(
+            "releases of Karpenter from before 2026 refuse the label `{}`, as it is under kubernetes.io or k8s.io",
+            key.quote()
+        );
+        Draft::note(span, message).help("use a domain of your own")
+    } else {
+        return None;
+    };
+    Some(draft.assuming(pool.assumes.clone()))
+}
+
+fn of_groups(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let mut drafts = Vec::new();
         let mut later_keys = HashSet::new();

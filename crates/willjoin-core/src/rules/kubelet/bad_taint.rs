@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
-use willjoin_boot::kubelet::labels::{is_valid_key, is_valid_value};
+use willjoin_boot::kubelet::labels::{EFFECTS as KUBELET_EFFECTS, is_valid_key, is_valid_value};
 use willjoin_boot::sequence::Phase;
-use willjoin_model::{Edit, HOLE, Remedy, Text, Topic, spelling};
+use willjoin_model::karpenter::NodePool;
+use willjoin_model::{Edit, HOLE, Remedy, Taint, Text, Topic, spelling};
 
 use crate::findings::draft::Draft;
 use crate::fixes::literal;
@@ -19,6 +20,7 @@ pub const RULE: Rule = Rule {
 | For | Form |
 |---|---|
 | kubelet's `--register-with-taints`, and Bottlerocket | `key=value:NoSchedule`, `PreferNoSchedule` or `NoExecute` |
+| A NodePool's `taints` | `NoSchedule`, `PreferNoSchedule` or `NoExecute` |
 | A managed group's `taint` | `NO_SCHEDULE`, `PREFER_NO_SCHEDULE` or `NO_EXECUTE` |
 
 kubelet also refuses a taint with no effect, a key or a value that no label could have, a trailing
@@ -36,7 +38,6 @@ comma, and two taints in one flag with the same key and effect. Of several
     check: |context| during(Phase::Kubelet, check(context)),
 };
 
-const KUBELET_EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const API_EFFECTS: [&str; 3] = ["NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"];
 
 fn spelling_help(effect: &str, effects: [&'static str; 3]) -> String {
@@ -53,6 +54,37 @@ fn respelt(effect: &Text, effects: [&'static str; 3]) -> Option<Remedy> {
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.skip_each_with_unknown(Topic::Taints, "a taint");
+    let mut drafts = of_groups(context);
+    for pool in &context.project.karpenter.pools {
+        drafts.extend(pool.taints.iter().filter_map(|taint| of_pool(pool, taint)));
+    }
+    drafts
+}
+
+fn of_pool(pool: &NodePool, Taint { key, value, effect }: &Taint) -> Option<Draft> {
+    let refusal = |text: &Text, why: String| {
+        let span = text.span().unwrap_or_else(|| pool.span.clone());
+        Draft::error(Outcome::Rejected, span, format!("Karpenter's CRD refuses {why}"))
+            .assuming(pool.assumes.clone())
+    };
+    if effect.known().is_some_and(|effect| !KUBELET_EFFECTS.contains(&effect)) {
+        let draft = refusal(effect, format!("the taint effect `{}`", effect.quote()));
+        return Some(
+            draft
+                .help(spelling_help(effect.shape(), KUBELET_EFFECTS))
+                .remedy(respelt(effect, KUBELET_EFFECTS)),
+        );
+    }
+    // The CRD lets a value have the form of a key.
+    let is_malformed =
+        !is_valid_key(key.shape()) || !(value.is_empty() || is_valid_key(value.shape()));
+    is_malformed.then(|| {
+        refusal(key, format!("the taint `{}`", key.quote()))
+            .help("use letters, digits, `-`, `_` and `.`")
+    })
+}
+
+fn of_groups(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|node| {
         let for_api =
             node.group.taints.iter().map(|taint| &taint.effect).filter(|effect| {

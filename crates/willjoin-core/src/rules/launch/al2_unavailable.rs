@@ -26,7 +26,7 @@ A group may lag its cluster. One that is pinned to 1.32 or earlier, by its own `
     check,
 };
 
-const LAST_VERSION: KubernetesVersion = KubernetesVersion(32);
+const LAST_VERSION: KubernetesVersion = KubernetesVersion::LAST_WITH_AL2;
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_node(|Node { group, .. }| {

@@ -1,10 +1,10 @@
-use crate::stages::Stage;
 use willjoin_aws::{AccessEntry, PolicyAssociation};
 use willjoin_model::{Part, message};
 
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
 use crate::rules::{Context, Layer, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {

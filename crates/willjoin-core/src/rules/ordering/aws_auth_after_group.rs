@@ -1,10 +1,10 @@
-use crate::stages::Stage;
-use willjoin_aws::Authentication;
+use willjoin_aws::{Authentication, AwsAuth};
 use willjoin_boot::sequence::Phase;
 use willjoin_model::{Part, message};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule, during};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -21,33 +21,38 @@ of managed groups too. Access entries avoid the matter."#,
     check: |context| during(Phase::Apply, check(context)),
 };
 
+const USE_A_PATCH: Part = Part::Either {
+    terraform: "`kubernetes_config_map_v1_data` with `force = true`",
+    pulumi: "a `ConfigMapPatch` with the annotation `pulumi.com/patchForce`",
+};
+const LIST_EVERY_ROLE: &str = "; either way list every node role in `mapRoles`, those of managed \
+                               groups too, or running nodes lose their access";
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    let aws = context.aws;
-    let drafts = aws.aws_auth.iter().filter(|map| map.creates).filter_map(|map| {
-let (group, _) = aws.managed_groups().find(|(group, cluster)| {
- !cluster.authentication.is(Authentication::Api) && context.is_unordered(&group.place, &map.place, Stage::Access, Some(&group.address))
-})?;
-let draft = match aws.graph.path(map.place.node, group.place.node) {
-            Some(path) => Draft::error(
-                Outcome::Rejected,
-                map.place.span.clone(),
-                "creating aws-auth fails, as it already exists: it waits for a managed group, and \
-                 EKS makes it with that",
-            )
-            .related(path.first().and_then(|edge| edge.span.clone()), "this makes it wait"),
-            None => Draft::warning(
-                Outcome::Race,
-                map.place.span.clone(),
-                "creating aws-auth fails if it already exists: EKS makes it with a managed group, \
-                 and nothing orders the two",
-            ),
-        };
-        Some(draft.given(&map.place).given(&group.place).help(message![
-"make the group depend on the ConfigMap, or use ",
-Part::Either { terraform: "`kubernetes_config_map_v1_data` with `force = true`", pulumi: "a `ConfigMapPatch` with the annotation `pulumi.com/patchForce`" },
-"; either way list every node role in `mapRoles`, those of managed groups too, or running \
-             nodes lose their access",
-]))
-    });
-    drafts.collect()
+    let creators = context.aws.aws_auth.iter().filter(|map| map.creates);
+    creators.filter_map(|map| draft(context, map)).collect()
+}
+
+fn draft(context: &Context<'_>, map: &AwsAuth) -> Option<Draft> {
+    let (group, _) = context.aws.managed_groups().find(|(group, cluster)| {
+        !cluster.authentication.is(Authentication::Api)
+            && context.is_unordered(&group.place, &map.place, Stage::Access, Some(&group.address))
+    })?;
+    let span = map.place.span.clone();
+    let draft = match context.aws.graph.path(map.place.node, group.place.node) {
+        Some(path) => {
+            let message = "creating aws-auth fails, as it already exists: it waits for a managed \
+                           group, and EKS makes it with that";
+            let reference = path.first().and_then(|edge| edge.span.clone());
+            Draft::error(Outcome::Rejected, span, message).related(reference, "this makes it wait")
+        }
+        None => {
+            let message = "creating aws-auth fails if it already exists: EKS makes it with a \
+                           managed group, and nothing orders the two";
+            Draft::warning(Outcome::Race, span, message)
+        }
+    };
+    let help =
+        message!["make the group depend on the ConfigMap, or use ", USE_A_PATCH, LIST_EVERY_ROLE];
+    Some(draft.given(&map.place).given(&group.place).help(help))
 }

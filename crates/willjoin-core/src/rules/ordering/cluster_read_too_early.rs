@@ -1,8 +1,8 @@
-use crate::stages::Stage;
 use willjoin_model::Part;
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {

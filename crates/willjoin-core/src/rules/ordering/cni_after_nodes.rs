@@ -1,11 +1,12 @@
-use crate::stages::Stage;
 use std::collections::HashSet;
 use willjoin_aws::{Cluster, Group};
+use willjoin_boot::sequence::Phase;
 use willjoin_model::resource::{Maker, Place};
 use willjoin_model::{NodeId, Part, Unknown};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, NEVER_JOINS, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -52,13 +53,13 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let is_installed_in_time =
             awaited.iter().any(|awaited| !awaited.contains(&group.place.node));
         let has_cni = cluster.has_default_addons.is(true)
-            || cluster.is_in_auto_mode.is(true)
+            || cluster.auto_mode.is_on.is(true)
             || cluster.place.exists_already;
         if has_cni || is_installed_in_time {
             continue;
         }
         let Some(draft) = draft(context, group, cluster) else { continue };
-        match cluster.has_default_addons.unknown().or(cluster.is_in_auto_mode.unknown()) {
+        match cluster.has_default_addons.unknown().or(cluster.auto_mode.is_on.unknown()) {
             Some(unknown) => {
                 let unknown = unknown.hiding("whether EKS installs the CNI");
                 context.skip(Stage::Network, Some(&group.address), unknown);
@@ -79,6 +80,7 @@ fn never_ready(place: &Place, cause: &str) -> Draft {
         place.span.clone(),
         format!("the nodes never get Ready: {cause}"),
     )
+    .during(Phase::Cni)
 }
 
 /// What is wrong if EKS does not install the CNI by itself.

@@ -1,4 +1,3 @@
-use crate::stages::Stage;
 use willjoin_aws::{Addon, Group};
 use willjoin_model::resource::Maker;
 use willjoin_model::{Message, Order, Part, message};
@@ -6,6 +5,7 @@ use willjoin_model::{Message, Order, Part, message};
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
 use crate::rules::{Context, Layer, Rule};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {

@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 
-use crate::stages::Stage;
 use willjoin_aws::{Group, NODE_POLICIES, Policy, Role};
 use willjoin_boot::sequence::Phase;
 use willjoin_model::resource::Place;
@@ -10,6 +9,7 @@ use willjoin_model::{Graph, Message, NodeId, Order, Part, message};
 use crate::findings::draft::Draft;
 use crate::fixes::ordering::wait_for;
 use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule, during};
+use crate::stages::Stage;
 use crate::{Outcome, Severity};
 
 pub const RULE: Rule = Rule {
@@ -32,7 +32,7 @@ wait for."#,
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let aws = context.aws;
     let clusters = aws.clusters.iter().map(|cluster| &cluster.place);
-    let groups = aws.groups.iter().filter(|group| group.is_managed);
+    let groups = aws.groups.iter().filter(|group| group.is_managed());
     let addons = aws.addons.iter().map(|addon| &addon.place);
     let slow = clusters.chain(groups.clone().map(|group| &group.place)).chain(addons);
     let slow: HashSet<NodeId> = slow.map(|place| place.node).collect();

@@ -7,7 +7,7 @@ use crate::{Outcome, Severity};
 pub const RULE: Rule = Rule {
     id: "eks-package-bug",
     severity: Severity::Error,
-    summary: "This release of @pulumi/eks gets this managed group wrong",
+    summary: "This release of @pulumi/eks gets this group wrong",
     explanation: r#"The version is that of the lock file, or else the newest that `package.json` allows.
 
 | With | It | From | Fixed in |
@@ -21,6 +21,7 @@ pub const RULE: Rule = Rule {
 | Extra arguments and `amiType` | Pastes the type into an SSM path | 2.5.2 | 3.0.0 |
 | Extra arguments and `releaseVersion` | Sends it beside an image | 2.5.2 | 3.0.0 |
 | `amiId` alone | Ignores it | 3.0.0 | 3.7.0 |
+| A default group or a `NodeGroup`, and @pulumi/aws pinned to 6.51.0 | Makes nodes that never register | | 3.0.0 |
 
 An option that is ignored gives a warning."#,
     symptoms: &[

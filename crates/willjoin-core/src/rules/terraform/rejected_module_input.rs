@@ -7,7 +7,7 @@ use crate::rules::{Context, Layer, Rule};
 pub const RULE: Rule = Rule {
     id: "rejected-module-input",
     severity: Severity::Error,
-    summary: "This release of the EKS module fails the plan on this input",
+    summary: "This release of the EKS module fails on this input",
     explanation: r#"Terraform's own message for these points into the module, at a line that you did not write.
 
 | Input | Fails |
@@ -20,6 +20,7 @@ pub const RULE: Rule = Rule {
 | `ami_type = "CUSTOM"` without `user_data_template_path` | From v21 |
 | A node-group submodule called without `cluster_service_cidr` | From v20.8.3 |
 | A null script or switch | Before v21 |
+| `create_launch_template = false` with no `launch_template_id`, unless `use_custom_launch_template` is off | From v19, at apply |
 
 On a release that is newer than willjoin's model and not installed, what that release could have
 added is a warning: an input, a type of image, or a default for a required attribute."#,
@@ -35,8 +36,13 @@ added is a warning: an input, a type of image, or a default for a required attri
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
-    context.each_fault(|fault| {
-        let FaultKind::RejectedInput(why) = &fault.kind else { return None };
-        Some(Draft::rejection(fault, format!("the plan fails: {}", why.reason)).help(&why.cure))
+    context.each_fault(|fault| match &fault.kind {
+        FaultKind::RejectedInput(why) => {
+            Some(Draft::rejection(fault, format!("the plan fails: {}", why.reason)).help(&why.cure))
+        }
+        FaultKind::EmptyTemplateId(why) => Some(
+            Draft::rejection(fault, format!("the apply fails: {}", why.reason)).help(&why.cure),
+        ),
+        _ => None,
     })
 }

@@ -33,6 +33,11 @@ Karpenter."#,
     check,
 };
 
+const TELL_THE_OS: Part = Part::Either {
+    terraform: "tell the module the OS, with `ami_type`, or with `platform` before v20.9.0",
+    pulumi: "tell @pulumi/eks the image's OS, with `operatingSystem` from version 3",
+};
+
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let (group, os) = (node.group, node.group.os);
@@ -64,11 +69,13 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 (true, ..) => (Draft::error, (Outcome::Rejected, "EKS refuses the group")),
                 (false, ..) => (Draft::error, (Outcome::NeverJoins, "the node never joins")),
             };
-let help: Message = match (group.kind, &group.wrapper) {
-(GroupKind::Karpenter, _) => "make `amiFamily` and the image agree".into(),
-(_, Some(_)) => message![Part::Either { terraform: "tell the module the OS, with `ami_type`, or with `platform` before v20.9.0", pulumi: "tell @pulumi/eks the image's OS, with `operatingSystem` from version 3" }, format!(", and give it settings that {os} reads")],
-(_, None) => format!("write the user data for {os}, or use another image").into(),
-};
+        let help: Message = match (group.kind, &group.wrapper) {
+            (GroupKind::Karpenter, _) => "make `amiFamily` and the image agree".into(),
+            (_, Some(_)) => {
+                message![TELL_THE_OS, format!(", and give it settings that {os} reads")]
+            }
+            (_, None) => format!("write the user data for {os}, or use another image").into(),
+        };
         let span = group
             .user_data_site
             .clone()

@@ -1,6 +1,6 @@
 //! `eks.Cluster`: the cluster, who may join it, and the default node group.
 
-use willjoin_model::Explanation;
+use willjoin_model::{Explanation, Hole};
 
 use super::rejections::{ACCESS_ENTRIES, SINGULAR_OPTIONS, has_access_entries};
 use super::{Component, GivenCluster};
@@ -19,7 +19,32 @@ pub fn skips_default_group(args: &Value) -> Value {
     options.into_iter().find(|option| !option.is_off()).unwrap_or_default()
 }
 
+/// It has both built-in pools and makes their role, unless it is told otherwise.
+fn compute_config(auto_mode: &Value) -> Value {
+    let pools =
+        auto_mode.get("computeConfig.nodePools").or(Value::list(vec!["general-purpose".into()]));
+    let own_role = Hole::computed("the role of Auto Mode's nodes", "", true);
+    let own_role =
+        if pools.items().is_empty() { Value::default() } else { Value::unknown(own_role) };
+    let role = auto_mode.get("computeConfig.nodeRoleArn").or(own_role);
+    let config =
+        vec![("enabled", auto_mode.get("enabled")), ("nodePools", pools), ("nodeRoleArn", role)];
+    Value::map(config).at(auto_mode.span.clone())
+}
+
 impl Component<'_> {
+    fn vpc_config(&self, own: &GivenCluster) -> Value {
+        let mut config = vec![
+            ("subnetIds", own.subnets()),
+            ("securityGroupIds", Value::list(vec![self.control_plane_group(own)])),
+        ];
+        config.extend(
+            ["endpointPrivateAccess", "endpointPublicAccess", "publicAccessCidrs"]
+                .map(|key| (key, self.args.get(key))),
+        );
+        Value::map(config)
+    }
+
     pub(super) fn cluster(&mut self) {
         self.reject_cluster_options();
         let args = self.args.clone();
@@ -35,9 +60,13 @@ impl Component<'_> {
             ("accessConfig", Value::map(vec![("authenticationMode", mode)])),
             (
                 "kubernetesNetworkConfig",
-                Value::map(vec![("serviceIpv4Cidr", args.get("kubernetesServiceIpAddressRange"))]),
+                Value::map(vec![
+                    ("serviceIpv4Cidr", args.get("kubernetesServiceIpAddressRange")),
+                    ("ipFamily", args.get("ipFamily")),
+                ]),
             ),
-            ("computeConfig", args.get("autoMode")),
+            ("vpcConfig", self.vpc_config(&own)),
+            ("computeConfig", compute_config(&args.get("autoMode"))),
         ]);
         let cluster = self.child(kinds::CLUSTER, "-eksCluster", inputs);
         self.stack[cluster].identifiers.extend(args.get("name").text());
@@ -65,6 +94,15 @@ impl Component<'_> {
         let args = self.args.clone();
         let mapped = ["instanceRoles", "instanceRole", "roleMappings"].map(|key| args.get(key));
         self.aws_auth(Value::list(mapped.into()));
+        if args
+            .get("authenticationMode")
+            .string()
+            .or("CONFIG_MAP".to_owned())
+            .known()
+            .is_some_and(|mode| mode != "API")
+        {
+            self.child(kinds::KUBERNETES_OBJECT, "-nodeAccess", Value::default());
+        }
         if has_access_entries(&args) == Some(false) {
             return;
         }

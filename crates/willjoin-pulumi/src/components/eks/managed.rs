@@ -20,7 +20,7 @@ impl Component<'_> {
         let mut changes = vec![
             ("clusterName", cluster.name.clone()),
             ("nodeRoleArn", role),
-            ("subnetIds", cluster.subnets_for(&args)),
+            ("subnetIds", args.get("subnetIds").or(cluster.subnets())),
         ];
         let causes: Vec<Value> =
             self.options_for_user_data().iter().map(|key| args.get(key)).collect();
@@ -118,7 +118,10 @@ impl Component<'_> {
                 let is_graviton =
                     instance_types(&args).items().first().and_then(is_graviton) == Some(true);
                 let fits = |name: &&str| {
-                    Os::of_ami_type(name) == os && name.contains("ARM") == is_graviton
+                    let has_driver = name.contains("GPU") || name.contains("NVIDIA");
+                    Os::of_ami_type(name) == os
+                        && name.contains("ARM") == is_graviton
+                        && has_driver == args.get("gpu").is_on()
                 };
                 let name = AMI_TYPES.iter().map(|(_, name, _)| *name).find(fits);
                 let chosen = name.map_or_else(|| unknown("the OS is unknown"), Value::from);

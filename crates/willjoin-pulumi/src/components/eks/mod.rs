@@ -5,17 +5,20 @@ mod image;
 mod managed;
 mod rejections;
 mod release;
+pub mod security_groups;
 mod self_managed;
 mod user_data;
 
-use willjoin_model::{BugEffect, Explanation, Fault, FaultKind, Hole, Label, Span, Version};
+use willjoin_model::{
+    BugEffect, Explanation, Fault, FaultKind, Hole, HoleKind, Label, Span, Version,
+};
 
 pub use image::AMI_TYPES;
 pub use release::Release;
 
 use super::Expansion;
 use crate::kinds;
-use crate::stack::{Resource, Stack};
+use crate::stack::Stack;
 use willjoin_model::resource::Model;
 use willjoin_model::resource::ResourceId;
 use willjoin_model::resource::{Kind, Value};
@@ -143,14 +146,9 @@ impl Component<'_> {
     }
 
     fn child(&mut self, kind: &str, suffix: &str, inputs: Value) -> ResourceId {
-        let own = &self.stack[self.id];
-        let child = Resource {
-            parent: Some(self.id),
-            is_custom: true,
-            assumes: own.assumes.iter().chain(&self.release.assumes).cloned().collect(),
-            ..Resource::new(kind, format!("{}{suffix}", own.name), own.span.clone(), inputs)
-        };
-        self.stack.add(child)
+        let child = self.stack.add_child(self.id, kind, suffix, inputs);
+        self.stack[child].assumes.extend(self.release.assumes.clone());
+        child
     }
 
     /// The cluster that a group is given.
@@ -177,12 +175,41 @@ struct GivenCluster {
 }
 
 impl GivenCluster {
-    /// The subnets of a group with these options.
+    /// Those of the control plane, which a managed group gets too.
+    fn subnets(&self) -> Value {
+        let lists =
+            ["subnetIds", "publicSubnetIds", "privateSubnetIds"].map(|key| self.args.get(key));
+        let given: Vec<&Value> = lists.iter().filter(|list| !list.is_absent()).collect();
+        let is_output = |list: &&Value| matches!(&list.kind, Kind::Unknown(hole) if hole.kind == HoleKind::Computed);
+        match given[..] {
+            [] => Value::default(),
+            [only] => only.clone(),
+            [first, ..] if given.iter().all(is_output) => Value {
+                from: given.iter().flat_map(|list| list.from.clone()).collect(),
+                ..first.clone()
+            },
+            [first, ..] => Value::list(given.iter().flat_map(|list| list.items()).collect())
+                .at(first.span.clone()),
+        }
+    }
+
+    /// Those of a self-managed group. From a mixed list the component takes the private ones, if there are any.
     fn subnets_for(&self, options: &Value) -> Value {
-        let own = ["subnetIds", "nodeSubnetIds"].map(|key| options.get(key));
-        let of_cluster =
-            ["privateSubnetIds", "subnetIds", "publicSubnetIds"].map(|key| self.args.get(key));
-        own.into_iter().chain(of_cluster).find(|ids| !ids.is_absent()).unwrap_or_default()
+        let own = options
+            .get("nodeSubnetIds")
+            .or(self.args.get("privateSubnetIds"))
+            .or(self.args.get("publicSubnetIds"));
+        let mixed = self.args.get("subnetIds");
+        if !own.is_absent() || mixed.is_absent() {
+            return own;
+        }
+        let is_picked_from_sources =
+            mixed.find_unknown(|hole| !hole.is_picked_from_sources).is_none();
+        let hole = Hole {
+            is_picked_from_sources,
+            ..Hole::derived("subnet", "the component picks the subnets")
+        };
+        Value { from: mixed.sources(), span: mixed.span, ..Value::unknown(hole) }
     }
 
     fn of(stack: &Stack, id: ResourceId) -> Self {

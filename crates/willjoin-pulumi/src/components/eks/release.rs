@@ -17,6 +17,8 @@ pub struct Release {
     pub assumes: Option<String>,
     /// What the lack of a feature rests on, in a release of a known major version that is newer than the model.
     pub assumes_no_addition: Option<String>,
+    /// Where the project pins @pulumi/aws to a release with which some of the package's nodes never join.
+    pub broken_aws: Option<Span>,
 }
 
 /// Newest first.
@@ -43,7 +45,7 @@ impl Release {
         } else if version > newest() {
             assumes_no_addition = Some(behaves_alike);
         }
-        Self { version, requested: None, site, assumes, assumes_no_addition }
+        Self { version, requested: None, site, assumes, assumes_no_addition, broken_aws: None }
     }
 
     pub fn unpinned(site: Option<Span>) -> Self {
@@ -51,7 +53,14 @@ impl Release {
             "@pulumi/eks behaves as {}, since nothing says which version is used",
             newest()
         ));
-        Self { version: newest(), requested: None, site, assumes, assumes_no_addition: None }
+        Self {
+            version: newest(),
+            requested: None,
+            site,
+            assumes,
+            assumes_no_addition: None,
+            broken_aws: None,
+        }
     }
 
     /// The newest known release that `allows` accepts.

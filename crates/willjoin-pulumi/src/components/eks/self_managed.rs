@@ -1,6 +1,6 @@
 //! `eks.NodeGroup`, `eks.NodeGroupV2` and a cluster's default group.
 
-use willjoin_model::{Encoding, Explanation, Os, Version, text};
+use willjoin_model::{BugEffect, Encoding, Explanation, FaultKind, Os, Version, text};
 
 use super::cluster::skips_default_group;
 use super::rejections::has_access_entries;
@@ -24,6 +24,18 @@ impl Component<'_> {
             || (self.kind() == kinds::EKS_CLUSTER && !self.is_from(V3));
         let flavour =
             if is_in_cloudformation { Flavour::CloudFormation } else { Flavour::AutoScaling };
+        if let (Some(pin), true) =
+            (self.release.broken_aws.clone(), is_in_cloudformation && !self.is_from(V3))
+        {
+            let reason = "@pulumi/aws 6.51.0 has a fault that keeps the nodes of a default group or a NodeGroup from registering";
+            let why =
+                Explanation::new(reason, "use @pulumi/aws 6.50.1, or a later release than 6.51.0");
+            self.report(
+                FaultKind::PackageBug { effect: BugEffect::NeverJoins, why },
+                &Value::default().at(Some(pin)),
+                None,
+            );
+        }
         let replacement = args.get("nodeUserDataOverride");
         let mut user_data = match replacement.text().filter(|_| !replacement.is_off()) {
             // The provider leaves a launch configuration's user data alone if it looks encoded.
@@ -66,6 +78,10 @@ impl Component<'_> {
             ("imageId", image),
             ("userData", user_data),
             ("iamInstanceProfile", profile),
+            ("instanceType", args.get("instanceType")),
+            ("securityGroups", self.groups_of_nodes(args, cluster)),
+            ("associatePublicIpAddress", args.get("nodeAssociatePublicIpAddress").or(true.into())),
+            ("rootBlockDevice", Value::map(vec![("volumeSize", args.get("nodeRootVolumeSize"))])),
         ]);
         let template = self.child(kinds::LAUNCH_TEMPLATE, "-launchTemplate", inputs);
         let key = text!["kubernetes.io/cluster/", &cluster.name.text().unwrap_or_default()];
@@ -75,6 +91,13 @@ impl Component<'_> {
             ("launchTemplate", self.stack.output(template, "name")),
             ("tags", Value::list(vec![tag])),
             ("vpcZoneIdentifiers", cluster.subnets_for(args)),
+            (
+                "amiType",
+                if args.get("amiId").is_off() { args.get("amiType") } else { Value::default() },
+            ),
+            ("minSize", args.get("minSize")),
+            ("desiredCapacity", args.get("desiredCapacity")),
+            ("maxSize", args.get("maxSize")),
         ];
         self.child(kinds::AUTOSCALING_GROUP, "", Value::map(inputs));
     }

@@ -3,6 +3,7 @@
 use willjoin_model::cloudinit_provider::{MimePart, multipart};
 use willjoin_model::{Encoding, Hole, HoleKind, Text};
 
+use crate::components::behind_property;
 use crate::components::eks::{AMI_TYPES, V3};
 use crate::js::Machine;
 use crate::js::heap::{Is, Js, source_names};
@@ -39,6 +40,9 @@ fn shouted(name: &str) -> String {
 
 impl Machine<'_> {
     pub(in crate::js) fn external_member(&mut self, path: &str, key: &str) -> Js {
+        if (path, key) == ("@pulumi/aws.iam.Principals", "Ec2Principal") {
+            return self.plain(vec![("Service".into(), "ec2.amazonaws.com".into())], None);
+        }
         let constant = match path.strip_prefix("@pulumi/").unwrap_or_default() {
             _ if path.len() > 200 => return Js::unfollowed("a name that is so long"),
             _ if key == "default" => return Js::external(path),
@@ -65,7 +69,9 @@ impl Machine<'_> {
         let stack = &self.outcome.stack;
         let (resource, owner) = (&stack[id], stack.owner(id));
         let name = format!("{}.{key}", stack[owner].binding.as_ref().unwrap_or(&stack[owner].name));
-        let hole = Hole { sources: source_names(&[id]), ..Hole::computed(name, "", false) };
+        let parts = behind_property(stack, id, key);
+        let sources = source_names(&[&[id], &parts[..]].concat());
+        let hole = Hole { sources, ..Hole::computed(name, "", false) };
         let is_cluster = resource.kind == kinds::EKS_CLUSTER;
         // A cluster that is only looked up has none.
         let has_inner = stack
@@ -85,6 +91,7 @@ impl Machine<'_> {
                 ..hole
             }
             .into(),
+            _ if !parts.is_empty() && !is_cluster => hole.into(),
             // A component's property may be an Output or not, and may hold resources.
             _ if !resource.is_custom && key != "urn" => {
                 return Hole { kind: HoleKind::Input, ..hole }.into();
@@ -117,11 +124,13 @@ impl Machine<'_> {
                     "storageClasses",
                 ];
                 let member = |name: &str| {
+                    let parts = behind_property(&self.outcome.stack, id, name);
                     (
                         Text::new(name),
                         Hole {
                             kind: HoleKind::Input,
                             name: format!("{}.{name}", hole.name),
+                            sources: [hole.sources.clone(), source_names(&parts)].concat(),
                             ..hole.clone()
                         }
                         .into(),
@@ -130,7 +139,7 @@ impl Machine<'_> {
                 let entries = [(Text::new("cluster"), inner)]
                     .into_iter()
                     .chain(holds_resources.map(member))
-                    .collect();
+                    .collect::<Vec<_>>();
                 self.plain(entries, Some(hole.into()))
             }
             _ => inner,

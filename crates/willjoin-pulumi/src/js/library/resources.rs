@@ -4,6 +4,8 @@ use willjoin_model::{Hole, HoleKind, Span, limits};
 
 use super::nth;
 use super::secrets::written_secrets;
+use crate::components::awsx;
+use crate::components::eks::security_groups;
 use crate::js::Machine;
 use crate::js::heap::{Body, Is, Js, Shape, source_names};
 use crate::kinds::{self, PLAIN_PROVIDERS, is_custom};
@@ -224,6 +226,10 @@ impl Machine<'_> {
                 after: vec![id],
                 ..inner
             });
+            security_groups::make_for_cluster(&mut self.outcome.stack, id);
+        }
+        if kind == kinds::AWSX_VPC && !self.around.has_classic_awsx {
+            awsx::make_vpc(&mut self.outcome.stack, id);
         }
         Is::Resource(id).into()
     }
@@ -246,6 +252,12 @@ impl Machine<'_> {
         if (package, name) == ("eks", "createManagedNodeGroup") {
             let options = self.plain(vec![("parent".into(), third)], None);
             return Some(self.create(kinds::EKS_MANAGED_GROUP, &first, &second, &options, site));
+        }
+        if (package, name) == ("aws", "assumeRolePolicyForPrincipal") {
+            let statement =
+                vec![("Principal".into(), first), ("Action".into(), "sts:AssumeRole".into())];
+            let statement = self.plain(statement, None);
+            return Some(self.plain(vec![("Statement".into(), statement)], None));
         }
         if name == "get" {
             let inputs = self.plain(

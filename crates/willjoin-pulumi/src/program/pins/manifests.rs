@@ -5,9 +5,9 @@ use std::sync::Arc;
 use willjoin_boot::tree::{self, Node};
 use willjoin_model::{Remark, SourceFile, Text, path};
 
-use super::{NPM_NAME, Requirement, Surroundings, is_python_name, line_at, unparsed};
+use super::{Requirement, Surroundings, is_python_name, line_at, unparsed};
 
-pub fn of_node(around: &Surroundings<'_>) -> Result<Option<Requirement>, Remark> {
+pub fn of_node(around: &Surroundings<'_>, package: &str) -> Result<Option<Requirement>, Remark> {
     for folder in around.folders() {
         let path = path::join(&folder, "package.json");
         if !around.is_file(&path) {
@@ -15,7 +15,7 @@ pub fn of_node(around: &Surroundings<'_>) -> Result<Option<Requirement>, Remark>
         }
         let manifest = around.data(&path)?;
         for section in ["dependencies", "devDependencies", "peerDependencies"] {
-            let entry = manifest.entry(section).entry(NPM_NAME);
+            let entry = manifest.entry(section).entry(package);
             if let (Some(range), Some(site)) = (entry.as_str(), entry.span.clone()) {
                 return Ok(Some(Requirement { range: range.to_owned(), site }));
             }

@@ -12,6 +12,7 @@ use crate::components::eks::Release;
 use locks::{Dependent, LockReader};
 
 const NPM_NAME: &str = "@pulumi/eks";
+const BROKEN_AWS: &str = "6.51.0";
 
 /// The range of versions that a manifest asks for.
 struct Requirement {
@@ -20,8 +21,19 @@ struct Requirement {
 }
 
 pub fn of_node_project(around: &Surroundings<'_>) -> Result<Release, Remark> {
-    let required = manifests::of_node(around)?;
-    Ok(release(around, required, locks::NODE).unwrap_or_else(|| Release::unpinned(None)))
+    let required = manifests::of_node(around, NPM_NAME)?;
+    let release = release(around, required, locks::NODE).unwrap_or_else(|| Release::unpinned(None));
+    let aws = manifests::of_node(around, "@pulumi/aws")?;
+    let broken_aws = aws
+        .filter(|aws| aws.range.trim_start_matches(['=', 'v']) == BROKEN_AWS)
+        .map(|aws| aws.site);
+    Ok(Release { broken_aws, ..release })
+}
+
+/// Before 1.0, `awsx.ec2.Vpc` was another component.
+pub fn has_classic_awsx(around: &Surroundings<'_>) -> bool {
+    let required = manifests::of_node(around, "@pulumi/awsx").ok().flatten();
+    required.is_some_and(|it| it.range.trim_start_matches(['^', '~', '=', 'v']).starts_with("0."))
 }
 
 /// `None` if the project does not seem to use the package.

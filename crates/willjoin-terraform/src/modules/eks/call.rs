@@ -6,6 +6,7 @@ use std::sync::Arc;
 use willjoin_model::Version;
 
 use super::names;
+use crate::modules::public;
 use willjoin_hcl::config::{Module, git_ref};
 use willjoin_hcl::eval::ModuleInstance;
 use willjoin_hcl::syntax::Block;
@@ -151,24 +152,12 @@ fn behaves_alike(actual: Version, known: Version) -> String {
 
 /// Which part of the module a source names, and whether it does so through git.
 fn locate(source: &str) -> Option<(Entry, bool)> {
-    let source = source.to_lowercase();
-    let (address, query) = source.split_once('?').unwrap_or((&source, ""));
-    let hosts = ["registry.terraform.io/", "registry.opentofu.org/"];
-    let short = hosts.iter().find_map(|host| address.strip_prefix(host)).unwrap_or(address);
-    let from_git = || {
-        let (host, rest) = address.split_once("terraform-aws-modules/terraform-aws-eks")?;
-        (host.ends_with("github.com/") || host.ends_with("github.com:"))
-            .then(|| rest.strip_prefix(".git").unwrap_or(rest))
-    };
-    let from_registry = short.strip_prefix("terraform-aws-modules/eks/aws");
-    let rest =
-        from_registry.or_else(from_git).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-    let folder = query.split_once("//").map_or(rest, |(_, folder)| folder);
-    let entry = match folder.trim_matches('/') {
-        "" | "." => Entry::Root,
+    let (folder, is_git) = public::locate(source, "eks")?;
+    let entry = match folder.as_str() {
+        "" => Entry::Root,
         "modules/eks-managed-node-group" => Entry::ManagedGroup,
         "modules/self-managed-node-group" => Entry::SelfManagedGroup,
         _ => return None,
     };
-    Some((entry, from_registry.is_none()))
+    Some((entry, is_git))
 }

@@ -3,6 +3,8 @@
 use willjoin_model::{Hole, Text};
 
 use super::call::{Call, Entry};
+use super::cluster_resources::AUTO_MODE_ROLE;
+use super::security_groups::{CLUSTER_GROUP, NODE_GROUP};
 
 use willjoin_hcl::error::Result;
 use willjoin_hcl::eval::Evaluator;
@@ -112,8 +114,13 @@ pub fn output(
         .iter()
         .any(|end| name.ends_with(end));
     let is_of_cluster = call.entry == Entry::Root && name.starts_with("cluster_");
-    let source =
-        if is_of_cluster { format!("{address}.{CLUSTER_RESOURCE}") } else { address.clone() };
+    let source = match name {
+        "cluster_security_group_id" if is_of_cluster => format!("{address}.{CLUSTER_GROUP}"),
+        "node_security_group_id" => format!("{address}.{NODE_GROUP}"),
+        "node_iam_role_arn" | "node_iam_role_name" => format!("{address}.{AUTO_MODE_ROLE}"),
+        _ if is_of_cluster => format!("{address}.{CLUSTER_RESOURCE}"),
+        _ => address.clone(),
+    };
     let computed = Value::unknown(Hole::computed(format!("{address}.{name}"), &source, filled));
     let pick: fn(Cluster) -> Option<Value> = match name {
         _ if call.entry != Entry::Root => return Some(Ok(computed)),

@@ -3,10 +3,11 @@
 use willjoin_hcl::syntax::references::references;
 use willjoin_hcl::value::{ModuleId, Value};
 use willjoin_model::resource::{Maker, Place};
-use willjoin_model::{Hole, ResourceType};
+use willjoin_model::{Hole, ResourceType, Version};
 
 use super::call::Call;
 use super::cluster::{CLUSTER_RESOURCE, Cluster};
+use crate::modules::public::{self, block, entries_of, is_on, key_of, reference};
 use crate::survey::Survey;
 use crate::survey::dependencies::{ALL, CLUSTER, GROUPS};
 use crate::survey::table::Emitted;
@@ -18,39 +19,17 @@ const AWS_AUTH_INPUTS: [&str; 4] = [
     "map_roles",
 ];
 
-/// A nested block with one attribute.
-pub fn block(name: &str, value: Option<Value>) -> Value {
-    Value::object(value.map(|value| (name.to_owned(), value)).into_iter().collect())
-}
+pub const AUTO_MODE_ROLE: &str = "aws_iam_role.eks_auto[0]";
 
 pub fn aws_auth(address: String, place: &Place, roles: Value) -> Emitted {
     Emitted::new(ResourceType::ConfigMapPatch, address, place)
-        .with("metadata", block("name", Some("aws-auth".into())))
+        .with("metadata", block([("name", Some("aws-auth".into()))]))
         .with("data", roles)
 }
 
-/// The entries of a map input that are known, and one unknown entry for any others.
-fn entries_of(map: Option<Value>) -> Vec<(String, Value)> {
-    let Some(map) = map else { return Vec::new() };
-    let known = map.known_part().and_then(Value::entries).cloned().unwrap_or_default();
-    let mut entries: Vec<_> = known.into_iter().collect();
-    if map.is_unknown() {
-        entries.push(("*".to_owned(), Value::unknown(Value::hole_of("for", [&map]))));
-    }
-    entries
-}
-
 impl Survey<'_, '_> {
-    /// An argument of the call. One that fails is unknown, so that it hides nothing else.
     pub(super) fn input(&mut self, id: ModuleId, name: &str) -> Option<Value> {
-        match self.evaluator.argument(id, name) {
-            Ok(value) => value.filter(|value| !value.is_null()),
-            Err(error) => Some(Value::unknown(Hole::derived(name, error.to_string()))),
-        }
-    }
-
-    fn key_of(&mut self, entry: &Value, key: &str) -> Option<Value> {
-        self.evaluator.setting(entry, key).ok().flatten()
+        public::input(&mut self.evaluator, id, name)
     }
 
     pub(super) fn place_in(&mut self, id: ModuleId, call: &Call, node: &str) -> Place {
@@ -69,20 +48,28 @@ impl Survey<'_, '_> {
             Emitted::new(ResourceType::Cluster, format!("{base}.{CLUSTER_RESOURCE}"), &place)
                 .with("name", cluster.name.clone())
                 .with("version", cluster.version.clone())
-                .with("access_config", block("authentication_mode", mode))
+                .with("access_config", block([("authentication_mode", mode)]))
                 .with(
                     "kubernetes_network_config",
-                    block("service_ipv4_cidr", cluster.ipv4_cidr.clone()),
+                    block([
+                        ("service_ipv4_cidr", cluster.ipv4_cidr.clone()),
+                        ("ip_family", Some(cluster.ip_family.clone())),
+                    ]),
                 )
+                .with("vpc_config", self.vpc_config(id, call))
                 .with(
-                    "compute_config",
-                    self.input(id, call.input("cluster_compute_config", "compute_config")),
+                    "outpost_config",
+                    self.input(id, "outpost_config").filter(|it| it.children().next().is_some()),
                 )
+                .with("compute_config", self.compute_config(id, call, &place))
                 .with(
                     "bootstrap_self_managed_addons",
                     default_addons.unwrap_or((!call.since(21, 0, 0)).into()),
                 );
         self.table.emit(resource);
+        if call.since(18, 0, 0) {
+            self.emit_security_groups(id, call, cluster, &place);
+        }
         self.eks_module.cluster_names.extend(cluster.name.to_text().ok());
 
         for (key, _) in entries_of(self.input(id, "fargate_profiles")) {
@@ -96,6 +83,47 @@ impl Survey<'_, '_> {
         self.emit_grants(id, call, cluster);
     }
 
+    fn vpc_config(&mut self, id: ModuleId, call: &Call) -> Value {
+        let is_v19 = call.since(19, 0, 0);
+        let start = call.input("cluster_endpoint", "endpoint");
+        let [private, public, ranges] = ["private_access", "public_access", "public_access_cidrs"]
+            .map(|name| self.input(id, &format!("{start}_{name}")));
+        let own_subnets = self
+            .input(id, "control_plane_subnet_ids")
+            .filter(|ids| ids.items().is_none_or(|ids| !ids.is_empty()));
+        let subnets = own_subnets.or_else(|| {
+            self.input(id, if call.since(18, 0, 0) { "subnet_ids" } else { "subnets" })
+        });
+        block([
+            ("subnet_ids", subnets),
+            ("security_group_ids", Some(self.control_plane_groups(id, call))),
+            ("endpoint_private_access", private.or(Some(is_v19.into()))),
+            ("endpoint_public_access", public.or(Some((!is_v19).into()))),
+            ("public_access_cidrs", ranges),
+        ])
+    }
+
+    /// Also emits the role that the module makes for Auto Mode's nodes.
+    fn compute_config(&mut self, id: ModuleId, call: &Call, place: &Place) -> Option<Value> {
+        let given = self.input(id, call.input("cluster_compute_config", "compute_config"))?;
+        let (enabled, pools) = (key_of(&given, "enabled"), key_of(&given, "node_pools"));
+        let mut role = key_of(&given, "node_role_arn");
+        let may_be_on = is_on(enabled.as_ref(), false) != Some(false);
+        if may_be_on && is_on(self.input(id, "create_node_iam_role").as_ref(), true) != Some(false)
+        {
+            let address = self.evaluator.module(id).address_of(AUTO_MODE_ROLE);
+            role = role.or(Some(reference(&address, "arn")));
+            self.table.emit(Emitted::new(ResourceType::Role, address, place));
+        }
+        // v20.31.1 alone sends the role whether or not there is a pool.
+        let has_no_pool =
+            pools.as_ref().is_none_or(|pools| pools.items().is_some_and(<[Value]>::is_empty));
+        let role = role.filter(|_| !has_no_pool || call.version == Version(20, 31, 1));
+        Some(given.with_kind(
+            block([("enabled", enabled), ("node_pools", pools), ("node_role_arn", role)]).kind,
+        ))
+    }
+
     fn emit_addon(
         &mut self,
         id: ModuleId,
@@ -106,21 +134,20 @@ impl Survey<'_, '_> {
     ) {
         let mut place = self.place_in(id, call, &format!("(add-on {key})"));
         place.span = addon.span().unwrap_or(place.span);
-        let before_compute = self.key_of(addon, "before_compute");
+        let before_compute = key_of(addon, "before_compute");
         let is_early = before_compute.map_or(Some(false), |flag| flag.to_bool().ok().flatten());
         let after = self.place_in_call(id, if is_early == Some(true) { CLUSTER } else { GROUPS });
         let all = self.place_in_call(id, ALL);
         self.dependencies.connect(place.node, after.node, None, is_early.is_some());
         self.dependencies.connect(all.node, place.node, None, true);
 
-        let own_name =
-            self.key_of(addon, "name").filter(|name| key == "*" || name.as_str().is_some());
+        let own_name = key_of(addon, "name").filter(|name| key == "*" || name.as_str().is_some());
         let address = format!("{}.aws_eks_addon.this[{key:?}]", self.evaluator.module(id).address);
         let mut resource = Emitted::new(ResourceType::Addon, address, &place)
             .with("addon_name", own_name.unwrap_or_else(|| key.into()))
             .with("cluster_name", cluster.name.clone());
         for name in ["service_account_role_arn", "pod_identity_association", "timeouts"] {
-            resource = resource.with(name, self.key_of(addon, name));
+            resource = resource.with(name, key_of(addon, name));
         }
         self.table.emit(resource);
     }
@@ -132,6 +159,15 @@ impl Survey<'_, '_> {
         let roles = AWS_AUTH_INPUTS.into_iter().filter_map(|name| self.input(id, name)).collect();
         let address = format!("{base}.kubernetes_config_map_v1_data.aws_auth[0]");
         self.table.emit(aws_auth(address, &place, Value::tuple(roles)));
+        let switch =
+            if call.since(18, 0, 0) { "manage_aws_auth_configmap" } else { "manage_aws_auth" };
+        if call.reads("root", switch)
+            && is_on(self.input(id, switch).as_ref(), !call.since(18, 0, 0)) == Some(true)
+        {
+            let address = format!("{base}.kubernetes_config_map.aws_auth[0]");
+            self.table.emit(Emitted::new(ResourceType::KubernetesObject, address, &place));
+            self.eks_module.aws_auth_writers.push(place.span.clone());
+        }
         if !call.since(20, 0, 0) && self.is_referred_to(id, "aws_auth_configmap_yaml") {
             let reason = "the output `aws_auth_configmap_yaml` may be applied by other means";
             let roles = Value::unknown(Hole::derived("aws-auth", reason));
@@ -146,8 +182,8 @@ impl Survey<'_, '_> {
             }
             let resource = Emitted::new(ResourceType::AccessEntry, address, &place)
                 .with("cluster_name", cluster.name.clone())
-                .with("principal_arn", self.key_of(&entry, "principal_arn"))
-                .with("type", self.key_of(&entry, "type"));
+                .with("principal_arn", key_of(&entry, "principal_arn"))
+                .with("type", key_of(&entry, "type"));
             self.table.emit(resource);
         }
     }

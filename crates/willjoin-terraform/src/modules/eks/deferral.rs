@@ -1,6 +1,5 @@
 //! `depends_on` on a call of the module.
 
-use willjoin_hcl::syntax::ExprKind;
 use willjoin_hcl::value::ModuleId;
 use willjoin_model::{Fault, FaultKind};
 
@@ -8,20 +7,8 @@ use super::call::{Call, Entry};
 use crate::survey::Survey;
 
 impl Survey<'_, '_> {
-    /// `depends_on` on the call, or on one around it, puts off every data source inside until apply.
     pub(super) fn check_deferral(&mut self, id: ModuleId, call: &Call, groups: &[String]) {
-        let callers = std::iter::successors(Some(id), |id| self.evaluator.module(*id).parent);
-        let lists = callers.filter_map(|id| {
-            self.evaluator.module(id).call.as_ref()?.0.body.attribute("depends_on")
-        });
-        let Some(list) = lists
-            .filter(
-                |list| !matches!(&list.value.kind, ExprKind::Tuple(entries) if entries.is_empty()),
-            )
-            .last()
-        else {
-            return;
-        };
+        let Some(list) = self.deferral_of(id) else { return };
         let is_root = call.entry == Entry::Root;
         let plan_error = match () {
             () if !call.since(18, 0, 0) || (groups.is_empty() && call.since(19, 0, 0)) => return,
@@ -29,10 +16,8 @@ impl Survey<'_, '_> {
             () if call.since(21, 0, 0) && is_root => Some("Invalid count argument"),
             () => None,
         };
-        let mut fault = Fault::new(
-            FaultKind::DeferredModule { module: call.to_string(), plan_error },
-            list.site.span(),
-        );
+        let mut fault =
+            Fault::new(FaultKind::DeferredModule { module: call.to_string(), plan_error }, list);
         fault.groups = groups.to_vec();
         self.project.faults.push(fault);
     }

@@ -7,10 +7,11 @@ use willjoin_model::{GroupKind, Hole, ResourceType, Text, text};
 
 use super::call::Entry;
 use super::cluster::Cluster;
-use super::cluster_resources::{aws_auth, block};
+use super::cluster_resources::aws_auth;
 use super::groups::{Launch, ModelledGroup};
 use super::settings::Settings;
 use super::user_data::{self, Family};
+use crate::modules::public::{block, is_on, reference};
 use crate::survey::Survey;
 use crate::survey::dependencies::GROUPS;
 use crate::survey::table::Emitted;
@@ -20,21 +21,21 @@ const LAUNCH_REFERENCES: [&str; 3] =
     ["launch_template", "launch_configuration", "mixed_instances_policy"];
 
 fn may_be_true(flag: Option<Value>, default: bool) -> bool {
-    flag.map_or(default, |flag| flag.to_bool().ok() != Some(Some(false)))
+    is_on(flag.as_ref(), default) != Some(false)
 }
 
-fn reference_to(address: &str) -> Value {
-    Value::unknown(Hole::computed(format!("{address}.id"), address, true))
+fn by_id(template: Value) -> Value {
+    block([("id", Some(template))])
 }
 
 impl Settings {
     /// A setting that only describes the group, so that its failure hides nothing of the user data.
-    fn optional(&self, key: &str) -> Option<Value> {
+    pub(super) fn optional(&self, key: &str) -> Option<Value> {
         self.get(key).ok().flatten()
     }
 
     /// The address of another resource of this group. `kind` is its Terraform type.
-    fn sibling(&self, kind: &str) -> String {
+    pub(super) fn sibling(&self, kind: &str) -> String {
         let own = if self.kind == GroupKind::Managed {
             "aws_eks_node_group"
         } else {
@@ -81,7 +82,8 @@ impl Survey<'_, '_> {
             ..self.place_in(settings.module, &settings.call, GROUPS)
         };
         let role = self.emit_role(settings, cluster, &place);
-        let mut resource = self.group_resource(group, settings, cluster, &place, &role);
+        let resource = self.group_resource(group, settings, cluster, &place, &role);
+        let mut resource = settings.with_instances(resource, group);
         let twin = twin.filter(|_| !self.is_rejected(group, settings));
         if let Some(twin) = twin {
             group.failure = None;
@@ -94,8 +96,10 @@ impl Survey<'_, '_> {
 
         if let Launch::Own { image, user_data } = &group.launch {
             let (kind, attribute) = settings.launch_type();
-            let mut launch = Emitted::new(kind, settings.launch_address(), &place)
-                .with("image_id", image.clone());
+            let launch = Emitted::new(kind, settings.launch_address(), &place)
+                .with("image_id", image.clone())
+                .with("vpc_security_group_ids", self.groups_of_nodes(settings, &place));
+            let mut launch = settings.with_template_settings(launch);
             match twin.and(self.evaluator.resource_at(&launch.address)) {
                 Some(source) => self.take_from_source(&mut launch, source, attribute),
                 None => launch = launch.with(attribute, user_data.clone()),
@@ -103,7 +107,7 @@ impl Survey<'_, '_> {
             if settings.kind == GroupKind::SelfManaged {
                 let address = settings.sibling("aws_iam_instance_profile");
                 launch = launch
-                    .with("iam_instance_profile", role.with_kind(reference_to(&address).kind));
+                    .with("iam_instance_profile", role.with_kind(reference(&address, "id").kind));
                 self.table.emit(
                     Emitted::new(ResourceType::InstanceProfile, address, &place).with("role", role),
                 );
@@ -160,22 +164,22 @@ impl Survey<'_, '_> {
         place: &Place,
         role: &Value,
     ) -> Emitted {
-        let reference = match &group.launch {
-            Launch::Own { .. } => Some(block("id", Some(reference_to(&settings.launch_address())))),
-            Launch::Users(reference) => Some(block("id", Some(reference.clone()))),
+        let template = match &group.launch {
+            Launch::Own { .. } => Some(by_id(reference(&settings.launch_address(), "id"))),
+            Launch::Users(given) => Some(by_id(given.clone())),
             Launch::Undecided => {
                 Some(Value::unknown(Hole::derived("launch template", "it is undecided")))
             }
             Launch::Without => None,
         };
         let input = if settings.call.since(18, 0, 0) { "subnet_ids" } else { "subnets" };
-        let subnets = settings.own(input).or_else(|| self.input(settings.module, input));
+        let subnets = settings.optional(input).or_else(|| self.input(settings.module, input));
         if settings.kind == GroupKind::SelfManaged {
             let tag = text!["kubernetes.io/cluster/", cluster.name.to_text().unwrap_or_default()];
             return Emitted::new(ResourceType::AutoscalingGroup, settings.address.clone(), place)
-                .with("launch_template", reference)
+                .with("launch_template", template)
                 .with("vpc_zone_identifier", subnets)
-                .with("tag", block("key", Some(tag.into())));
+                .with("tag", block([("key", Some(tag.into()))]));
         }
         let taints = settings.optional("taints").map(|taints| match taints.known_part() {
             Some(known) => {
@@ -190,7 +194,7 @@ impl Survey<'_, '_> {
             .with("cluster_name", cluster.name.clone())
             .with("node_role_arn", role.clone())
             .with("subnet_ids", subnets)
-            .with("launch_template", reference)
+            .with("launch_template", template)
             .with("ami_type", group.ami_type.clone())
             .with("labels", settings.optional("labels").or_else(|| settings.optional("k8s_labels")))
             .with("taint", taints)
@@ -223,9 +227,20 @@ impl Survey<'_, '_> {
         let mut role = given.unwrap_or_else(Value::null);
         if makes_role {
             let address = settings.sibling("aws_iam_role");
-            role = reference_to(&address);
-            let resource = Emitted::new(ResourceType::Role, address, place)
-                .with("managed_policy_arns", policies(settings));
+            role = reference(&address, "arn");
+            let [has_cni, others] = ["iam_role_attach_cni_policy", "iam_role_additional_policies"]
+                .map(|key| settings.optional(key));
+            // From v12.1 to v17 the module takes the path out of the ARN that it maps.
+            let path = if call.since(12, 1, 0) {
+                settings.optional("iam_role_path")
+            } else {
+                self.input(id, "iam_path")
+            };
+            let resource =
+                Emitted::new(ResourceType::Role, address, place).with("path", path).with(
+                    "managed_policy_arns",
+                    node_policies(has_cni, Some(cluster.ip_family.clone()), others),
+                );
             let emitted = self.table.emit(resource);
             if !is_mapped {
                 let call = self.evaluator.module(id).address.clone();
@@ -249,18 +264,33 @@ impl Survey<'_, '_> {
     }
 }
 
-/// What the module attaches to a role that it makes.
-fn policies(settings: &Settings) -> Value {
+/// What the module attaches to a role that it makes for nodes, by its inputs.
+pub fn node_policies(
+    has_cni: Option<Value>,
+    family: Option<Value>,
+    others: Option<Value>,
+) -> Value {
     let arn = |name: &str| Value::from(&*format!("arn:aws:iam::aws:policy/{name}"));
-    let cni = if may_be_true(settings.optional("iam_role_attach_cni_policy"), true) {
-        arn("AmazonEKS_CNI_Policy")
+    let mut policies =
+        vec![arn("AmazonEKSWorkerNodePolicy"), arn("AmazonEC2ContainerRegistryReadOnly")];
+    if may_be_true(has_cni, true) {
+        let family = family.unwrap_or("ipv4".into());
+        for (other, policy) in
+            [("ipv6", "AmazonEKS_CNI_Policy"), ("ipv4", "AmazonEKS_CNI_IPv6_Policy")]
+        {
+            if family.as_str() != Some(other) {
+                policies.push(arn(policy));
+            }
+        }
     } else {
         let reason = "the module's `iam_role_attach_cni_policy` is off, and other policies of its role are not read";
-        Value::unknown(Hole::derived("policy", reason))
-    };
-    Value::tuple(vec![
-        arn("AmazonEKSWorkerNodePolicy"),
-        arn("AmazonEC2ContainerRegistryReadOnly"),
-        cni,
-    ])
+        policies.push(Value::unknown(Hole::derived("policy", reason)));
+    }
+    policies.extend(
+        others
+            .iter()
+            .flat_map(|others| others.children().chain(others.is_unknown().then_some(others)))
+            .cloned(),
+    );
+    Value::tuple(policies)
 }

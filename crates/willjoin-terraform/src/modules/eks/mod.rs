@@ -10,10 +10,13 @@ mod deferral;
 mod dropped;
 mod group_resources;
 mod groups;
+mod instances;
+pub mod karpenter;
 mod keys;
 mod legacy;
 mod moves;
 mod names;
+mod security_groups;
 mod settings;
 mod traps;
 mod types;
@@ -39,8 +42,8 @@ pub struct EksModule;
 #[derive(Default)]
 pub struct Calls {
     calls: Vec<(ModuleId, Call)>,
-    /// By the call's address.
-    makers: HashMap<String, Maker>,
+    /// Where a call is that writes aws-auth through the kubernetes provider.
+    pub aws_auth_writers: Vec<Span>,
     /// By the call's address, the roles that it makes and does not let into the cluster.
     unmapped_roles: HashMap<String, Vec<ResourceId>>,
     cluster_names: Vec<Text>,
@@ -55,11 +58,6 @@ pub struct Calls {
 }
 
 impl Calls {
-    /// Set for the address of a resource inside one of the calls.
-    pub fn maker_of(&self, address: &str) -> Option<Maker> {
-        address.match_indices('.').find_map(|(dot, _)| self.makers.get(&address[..dot]).copied())
-    }
-
     pub fn unmapped_roles(&self, call: &str) -> &[ResourceId] {
         self.unmapped_roles.get(call).map_or(&[], Vec::as_slice)
     }
@@ -88,7 +86,7 @@ impl Model<Survey<'_, '_>, ModuleId> for EksModule {
         ));
         survey.check_arguments(&call);
         survey.eks_module.calls.push((id, call.clone()));
-        survey.eks_module.makers.insert(address.clone(), Maker::EksModule(call.version));
+        survey.makers.insert(address.clone(), Maker::EksModule(call.version));
         if let Err(error) = survey.emit_call(id, &call) {
             let place = survey.editable_place(id, &call.block.header);
             survey.report_failure(&error, &address, &place);

@@ -62,8 +62,8 @@ pub const COLLECTIONS: [Collection; 5] = [
     },
 ];
 
-/// The keys that shape a group's boot. No other input of a submodule is evaluated.
-const BOOT_KEYS: [&str; 28] = [
+/// The keys that bear on a group's way to Ready. No other input of a submodule is evaluated.
+const NODE_KEYS: &[&str] = &[
     "name",
     "ami_id",
     "ami_type",
@@ -92,6 +92,28 @@ const BOOT_KEYS: [&str; 28] = [
     "create_iam_instance_profile",
     "create_access_entry",
     "cluster_service_cidr",
+    "iam_role_path",
+    "iam_role_additional_policies",
+    "subnet_ids",
+    "vpc_security_group_ids",
+    "cluster_primary_security_group_id",
+    "create_security_group",
+    "security_group_rules",
+    "security_group_ingress_rules",
+    "security_group_egress_rules",
+    "enable_efa_support",
+    "network_interfaces",
+    "instance_type",
+    "instance_types",
+    "instance_requirements",
+    "use_mixed_instances_policy",
+    "mixed_instances_policy",
+    "block_device_mappings",
+    "disk_size",
+    "metadata_options",
+    "min_size",
+    "desired_size",
+    "max_size",
 ];
 
 /// What `node_groups` takes from `workers_group_defaults`, of the keys that shape a boot.
@@ -265,7 +287,7 @@ impl Survey<'_, '_> {
                 &call.block.labels.concat(),
                 collection.address.1[1..].to_owned(),
             );
-            for key in BOOT_KEYS {
+            for &key in NODE_KEYS {
                 settings.arguments.extend(
                     self.evaluator.argument(module, key).transpose().map(|value| (key, value)),
                 );

@@ -1,7 +1,8 @@
 //! Settings that the module reads, and then does not act on as anyone would expect.
 
-use willjoin_model::{Explanation, Fault, FaultKind, NodeGroup};
+use willjoin_model::{Explanation, Fault, FaultKind, GroupKind, NodeGroup};
 
+use super::groups::Template;
 use super::settings::Settings;
 use super::user_data::{self, Family};
 use crate::survey::Survey;
@@ -57,6 +58,23 @@ impl Survey<'_, '_> {
                     "does not send it to EKS, which picks its default image",
                     "use v21.0.3 or later, which replaces a group that was made with another type",
                 ),
+            );
+        }
+        let is_without_template =
+            matches!(settings.template(), Ok(Template::Without("create_launch_template")));
+        if call.since(19, 0, 0) && is_without_template {
+            let is_managed = settings.kind == GroupKind::Managed;
+            let cure = if is_managed {
+                "set `use_custom_launch_template = false` to have none, or give `launch_template_id`"
+            } else {
+                "give `launch_template_id`"
+            };
+            let reason = format!(
+                "with `create_launch_template` off, {call} still gives the group a launch template, whose id is empty"
+            );
+            report(
+                "create_launch_template",
+                FaultKind::EmptyTemplateId(Explanation::new(reason, cure)),
             );
         }
         let (enable, count) = (user_data::bootstraps(settings).unwrap_or(false), |key| {

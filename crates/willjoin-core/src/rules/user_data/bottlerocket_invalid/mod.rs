@@ -23,7 +23,8 @@ table; a key in snake_case; and a value of the wrong type or form, such as `"tru
 terraform-aws-modules/eks opens `[settings.kubernetes]` itself when it writes the bootstrap. Bare
 keys in `bootstrap_extra_args` continue that table, and repeating its header defines it twice. A
 key needs quotes if it has a `/` or a `.`, as `"memory.available"` does. Karpenter reads the
-settings first, and wants each taint in a list and the image GC thresholds in quotes.
+settings first, and wants each taint in a list and the image GC thresholds in quotes. It then
+replaces the taints with those of the NodePool.
 
 A key that willjoin does not know is only a warning, and only if it is close to a known one, since
 releases add keys."#,
@@ -44,7 +45,11 @@ const NOT_ADDED_SINCE: &str = "no newer release has added it";
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let assumption = if document.format == Format::Toml { None } else { node.os_assumption() };
-        faults(node, document).into_iter().map(move |draft| draft.assuming(assumption.clone()))
+        let mut drafts = faults(node, document);
+        if drafts.is_empty() {
+            drafts.extend(lost_taint(context, node, document));
+        }
+        drafts.into_iter().map(move |draft| draft.assuming(assumption.clone()))
     })
 }
 
@@ -67,6 +72,29 @@ fn faults(node: &Node<'_>, document: &Document) -> Vec<Draft> {
         mismatches.into_iter().map(|mismatch| value_fault(node, mismatch)).collect();
     drafts.extend(unknown_key(node, settings));
     drafts
+}
+
+/// Karpenter writes the taints of the NodePool over those of the user data.
+fn lost_taint(context: &Context<'_>, node: &Node<'_>, document: &Document) -> Option<Draft> {
+    let taints = document
+        .settings()?
+        .get("kubernetes.node-taints")
+        .filter(|_| node.is_completed_by_karpenter())?;
+    let of_pools: Vec<_> = context
+        .project
+        .karpenter
+        .pools_of(&node.group.address)
+        .flat_map(|pool| &pool.taints)
+        .collect();
+    let (key, _) = taints
+        .entries()
+        .iter()
+        .find(|(key, _)| !of_pools.iter().any(|taint| taint.key.is_same_as(key)))?;
+    let message = format!(
+        "Karpenter drops the taint `{}`: it replaces `node-taints` with those of the NodePool",
+        key.quote()
+    );
+    Some(node.warning(Outcome::Ignored, key, message).help("put it in the NodePool's `taints`"))
 }
 
 /// Whether EKS or Karpenter reads the settings before any node does.

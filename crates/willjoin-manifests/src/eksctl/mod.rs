@@ -1,13 +1,18 @@
 //! eksctl's ClusterConfig, as the cluster, the groups and the launch templates that eksctl makes of it.
 
+mod network;
+mod refusals;
+
 use willjoin_boot::node_config::{self, MEDIA_TYPE, NodeConfig};
 use willjoin_boot::tree::Node;
 use willjoin_model::resource::{Kind, Value};
 use willjoin_model::{GroupKind, Hole, Image, NodeGroup, Os, ResourceType, Text, UserData, text};
 
 use super::{
-    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, multipart, part, windows_script,
+    Reader, SCRIPT_TYPE, al2_bootstrap, cluster_node_config, given, items_at, multipart, part,
+    windows_script,
 };
+use network::Network;
 
 const OVERRIDE: &str = "overrideBootstrapCommand";
 const COMMANDS: &str = "preBootstrapCommands";
@@ -30,6 +35,28 @@ fn value_of(text: Option<&Text>) -> Value {
     text.map(|text| Value::from(text.clone()).at(text.span())).unwrap_or_default()
 }
 
+fn list_at(owner: &Node, path: &str) -> Value {
+    let items = items_at(owner, path).iter().map(|item| value_of(item.text()));
+    Value::list(items.collect()).at(owner.get(path).and_then(|list| list.written.span()))
+}
+
+/// What eksctl sends to EKS of a group's instances.
+fn instances(entry: &Node) -> Vec<(&'static str, Value)> {
+    let [least, desired, most, one_type] =
+        ["minSize", "desiredCapacity", "maxSize", "instanceType"]
+            .map(|key| value_of(entry.text_at(key)));
+    let lists = ["instanceTypes", "instancesDistribution.instanceTypes"]
+        .map(|path| list_at(entry, path).items());
+    let one_type = one_type.items().into_iter().filter(|name| name.as_str() != Some("mixed"));
+    let sizes = vec![("min_size", least), ("desired_size", desired.clone()), ("max_size", most)];
+    let others = vec![
+        ("instance_types", Value::list(one_type.chain(lists.concat()).collect())),
+        ("scaling_config", Value::map(sizes.clone())),
+        ("desired_capacity", desired),
+    ];
+    [sizes, others].concat()
+}
+
 /// A NodeConfig with faults of its own still counts as one.
 fn is_no_node_config(text: &Text) -> bool {
     let config = NodeConfig::through_eksctl(text);
@@ -45,8 +72,13 @@ impl Reader<'_> {
     pub(super) fn cluster_config(&mut self, document: &Node) {
         let [name, version] =
             ["metadata.name", "metadata.version"].map(|path| value_of(document.text_at(path)));
-        let attributes = vec![("name", name), ("version", version)];
-        let cluster = self.made.add(ResourceType::Cluster, &self.manifest.span, attributes);
+        self.refuse_cluster(document);
+        let network = self.network(document);
+        let mut attributes = vec![("name", name), ("version", version)];
+        attributes.extend(self.cluster_settings(document, &network));
+        let declared = self.site(document, "kind").unwrap_or_else(|| self.manifest.span.clone());
+        let cluster = self.made.add(ResourceType::Cluster, &declared, attributes);
+        self.endpoints(document, &network, &cluster);
         for (collection, kind) in
             [("managedNodeGroups", GroupKind::Managed), ("nodeGroups", GroupKind::SelfManaged)]
         {
@@ -59,12 +91,19 @@ impl Reader<'_> {
                 group.is_from_eksctl = true;
                 self.describe(&mut group, entry);
                 self.compose(&mut group, entry);
-                self.add_resources(group, entry, &cluster);
+                self.refuse_group(document, entry, &group);
+                self.add_resources(group, entry, &cluster, &network);
             }
         }
     }
 
-    fn add_resources(&mut self, group: NodeGroup, entry: &Node, cluster: &Value) {
+    fn add_resources(
+        &mut self,
+        group: NodeGroup,
+        entry: &Node,
+        cluster: &Value,
+        network: &Network,
+    ) {
         let mut reference = value_of(entry.text_at("launchTemplate.id")).or("elsewhere".into());
         if entry.get("launchTemplate").is_none() {
             let user_data = match &group.user_data {
@@ -77,18 +116,27 @@ impl Reader<'_> {
                 ("name", group.address.as_str().into()),
                 ("image_id", image),
                 ("user_data", user_data),
+                ("vpc_security_group_ids", network::security_groups(entry, cluster)),
+                (
+                    "root_block_device",
+                    Value::map(vec![("volume_size", value_of(entry.text_at("volumeSize")))]),
+                ),
             ];
             reference = self.made.add(ResourceType::LaunchTemplate, &group.declared, attributes);
         }
         let labels = entry.get("labels").map_or(&[][..], Node::entries);
         let labels = labels.iter().map(|(key, value)| (key.clone(), value_of(value.text())));
         let tag = vec![("key", "eks:cluster-name".into()), ("value", cluster.clone())];
-        let attributes = vec![
+        let subnets = network.subnets_of(entry).at(self.site(entry, "privateNetworking"));
+        let mut attributes = vec![
+            ("subnet_ids", subnets.clone()),
+            ("vpc_zone_identifier", subnets),
             ("cluster_name", cluster.clone()),
             ("tag", Value::map(tag)),
             ("labels", Kind::Map(labels.collect(), None).into()),
             ("launch_template", Value::map(vec![("id", reference)])),
         ];
+        attributes.extend(instances(entry));
         self.made.add_group_resource(group, attributes);
     }
 

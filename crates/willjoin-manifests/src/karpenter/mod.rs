@@ -1,4 +1,8 @@
-//! Karpenter's EC2NodeClass.
+//! Karpenter's EC2NodeClass, as a node group with the user data that Karpenter composes.
+
+mod class;
+mod pool;
+mod refusals;
 
 use willjoin_boot::multipart::{Flaw, Multipart, Section};
 use willjoin_boot::node_config::MEDIA_TYPE;
@@ -39,6 +43,10 @@ impl Reader<'_> {
             assumes: self.manifest.assumes.clone(),
             ..NodeGroup::new(address, name, GroupKind::Karpenter, declared)
         };
+
+        let class = self.class_of(document, spec, &group);
+        self.made.project.karpenter.classes.push(class);
+        self.refuse_class(document, spec, &group);
 
         let terms = spec.get("amiSelectorTerms").map_or(&[][..], Node::items);
         let alias = terms.iter().find_map(|term| term.text_at("alias"));
