@@ -180,7 +180,8 @@ pub enum FaultKind {
     /// A provider of Kubernetes has a token that is read once, in the apply that makes the cluster.
     ExpiringToken {
         provider: &'static str,
-        lets_nodes_in: bool,
+        /// It is read before the cluster exists, and writes the aws-auth that nodes wait for.
+        strands_nodes: bool,
     },
     /// A function reads a file that a resource of the same configuration writes.
     GeneratedFile {

@@ -28,7 +28,17 @@ pub fn write(check_only: bool) -> Result<()> {
 }
 
 /// The fields of a group that a report saved by an earlier release lacks.
-const LATER_FIELDS: &[&str] = &["stages"];
+const LATER_FIELDS: &[&str] = &[
+    "stages",
+    "instance_types",
+    "architecture",
+    "metadata_options",
+    "subnets",
+    "role",
+    "addons",
+    "max_pods",
+    "node_pools",
+];
 
 fn report_schema() -> Result<String> {
     let mut schema =

@@ -10,15 +10,14 @@ const FAMILIES: [&str; 7] =
     ["AL2", "AL2023", "Bottlerocket", "Custom", "Windows2019", "Windows2022", "Windows2025"];
 const OPERATORS: [&str; 8] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"];
 /// The labels that a pool may name under karpenter.k8s.aws.
-const AWS_LABELS: &str = "capacity-reservation-id capacity-reservation-interruptible \
-    capacity-reservation-type ec2nodeclass instance-accelerator-count \
-    instance-accelerator-manufacturer instance-accelerator-name instance-capability-flex \
-    instance-category instance-cpu instance-cpu-manufacturer instance-cpu-sustained-clock-speed-mhz \
-    instance-ebs-bandwidth instance-encryption-in-transit-supported instance-family \
-    instance-generation instance-gpu-count instance-gpu-manufacturer instance-gpu-memory \
-    instance-gpu-name instance-hypervisor instance-local-nvme instance-memory \
-    instance-network-bandwidth instance-size instance-tenancy nitro-sandbox placement-group-id \
-    placement-group-partition";
+const AWS_LABELS: &str = "capacity-reservation-id capacity-reservation-interruptible capacity-reservation-type \
+     ec2nodeclass instance-accelerator-count instance-accelerator-manufacturer \
+     instance-accelerator-name instance-capability-flex instance-category instance-cpu \
+     instance-cpu-manufacturer instance-cpu-sustained-clock-speed-mhz instance-ebs-bandwidth \
+     instance-encryption-in-transit-supported instance-family instance-generation \
+     instance-gpu-count instance-gpu-manufacturer instance-gpu-memory instance-gpu-name \
+     instance-hypervisor instance-local-nvme instance-memory instance-network-bandwidth \
+     instance-size instance-tenancy nitro-sandbox placement-group-id placement-group-partition";
 const NOT_ADDED_SINCE: &str = "no newer release of Karpenter has added it";
 const NOT_PATCHED: &str = "nothing patches it in before it is applied";
 

@@ -2,7 +2,7 @@
 
 use willjoin_hcl::config::Module;
 use willjoin_hcl::eval::ROOT;
-use willjoin_hcl::syntax::references::references;
+use willjoin_hcl::syntax::references::{Reference, references};
 use willjoin_hcl::syntax::{Block, Expr, ExprKind};
 use willjoin_hcl::value::Value;
 use willjoin_model::resource::{Place, Resources};
@@ -50,6 +50,19 @@ fn static_token(module: &Module, block: &Block) -> Option<Span> {
         (_, path) => path.first() == Some(&"aws_eks_cluster_auth"),
     });
     found.map(|reference| reference.span.clone())
+}
+
+/// Whether a token is read with the plan, since nothing tells Terraform to wait for the cluster.
+fn reads_token_early(root: &Module) -> bool {
+    let is_given = |expr: &Expr| references(expr).iter().all(|it| it.root == "var");
+    let is_early = |reference: &Reference<'_>| match (reference.root, &reference.path[..]) {
+        ("local", [name, ..]) => root.locals.get(*name).is_some_and(|local| is_given(&local.value)),
+        (root, _) => root == "var",
+    };
+    let tokens =
+        root.resources.iter().filter(|(name, _)| name.starts_with("data.aws_eks_cluster_auth."));
+    let mut arguments = tokens.map(|(_, block)| block.body.expressions());
+    arguments.any(|arguments| arguments.into_iter().flat_map(references).all(|it| is_early(&it)))
 }
 
 impl Survey<'_, '_> {
@@ -137,7 +150,8 @@ impl Survey<'_, '_> {
                 let kind = FaultKind::UnconfiguredProvider { provider, lets_nodes_in };
                 WITHOUT_DEFAULTS.contains(&provider).then(|| Fault::new(kind, user))
             } else {
-                let kind = FaultKind::ExpiringToken { provider, lets_nodes_in };
+                let strands_nodes = lets_nodes_in && reads_token_early(&root);
+                let kind = FaultKind::ExpiringToken { provider, strands_nodes };
                 let token = blocks.iter().find_map(|(source, block)| static_token(source, block));
                 token.map(|token| Fault::new(kind, token))
             };

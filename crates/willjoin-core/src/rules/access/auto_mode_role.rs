@@ -50,10 +50,9 @@ fn draft(context: &Context<'_>, aws: &Aws, group: &Group) -> Option<Draft> {
         .unwrap_or_else(|| cluster.place.span.clone());
     if has_pools != has_role {
         let help: Message = match cluster.place.maker {
-            Some(Maker::EksModule(_)) if has_role => {
-                "use v20.31.2 or later of the module, which sends the role only with `node_pools`"
-                    .into()
-            }
+            Some(Maker::EksModule(_)) if has_role => "use v20.31.2 or later of the module, which \
+                                                      sends the role only with `node_pools`"
+                .into(),
             _ => message![
                 "set both ",
                 Part::Attribute("node_pools"),
@@ -84,7 +83,8 @@ fn draft(context: &Context<'_>, aws: &Aws, group: &Group) -> Option<Draft> {
     if has_pools || may_have_entry || !shows_entries {
         return None;
     }
-    let message = "Auto Mode's nodes never join: with no built-in pool EKS makes no access entry for their role, and these files make none";
+    let message = "Auto Mode's nodes never join: with no built-in pool EKS makes no access entry \
+                   for their role, and these files make none";
     let draft = Draft::warning(Outcome::NeverJoins, span, message)
         .during(Phase::Registration)
         .assuming(["no other stack makes it".to_owned()]);

@@ -32,24 +32,45 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let family = *cluster.ip_family.known()?;
         let (role, is_of_addon) = role_of_cni(aws, group)?;
         let [.., for_ipv4] = &NODE_POLICIES;
-        let (name, wanted) = if family == IpFamily::V6 { ("IPv6", IPV6_CNI_POLICY) } else { ("IPv4", for_ipv4.name) };
-        let of_cni: Vec<_> = role.policies.iter().filter(|policy| for_ipv4.is_met_by(&policy.name)).collect();
+        let (name, wanted) = if family == IpFamily::V6 {
+            ("IPv6", IPV6_CNI_POLICY)
+        } else {
+            ("IPv4", for_ipv4.name)
+        };
+        let of_cni: Vec<_> =
+            role.policies.iter().filter(|policy| for_ipv4.is_met_by(&policy.name)).collect();
         let is_broad = role.has(for_ipv4) && of_cni.is_empty();
         // A node's role with no policy for the CNI at all is another rule's.
-        if is_broad || of_cni.iter().any(|policy| policy.name.is(wanted)) || (of_cni.is_empty() && !is_of_addon) {
+        if is_broad
+            || of_cni.iter().any(|policy| policy.name.is(wanted))
+            || (of_cni.is_empty() && !is_of_addon)
+        {
             return None;
         }
         if let Some(unknown) = role.policies.iter().find_map(|policy| policy.name.unknown()) {
-            let unknown = willjoin_model::Unknown { is_beyond_files: true, ..unknown.hiding("what the CNI may do") };
+            let unknown = willjoin_model::Unknown {
+                is_beyond_files: true,
+                ..unknown.hiding("what the CNI may do")
+            };
             context.skip(Stage::Access, Some(&group.address), unknown);
             return None;
         }
         let span = of_cni.first().map_or(&role.place, |policy| &policy.place).span.clone();
-        let draft = Draft::warning(Outcome::Degraded, span, format!("no pod gets an address: the cluster is {name}, and the CNI's role may not assign {name} addresses"))
-            .during(Phase::Cni)
-            .related(cluster.ip_family_site.clone(), "the cluster's IP family")
-            .assuming(["no other stack gives it the permissions".to_owned()]);
-        Some(draft.help(format!("give it `{wanted}`, which in a module for the CNI's role is `vpc_cni_enable_{}`", name.to_lowercase())))
+        let draft = Draft::warning(
+            Outcome::Degraded,
+            span,
+            format!(
+                "no pod gets an address: the cluster is {name}, and the CNI's role may not assign \
+                 {name} addresses"
+            ),
+        )
+        .during(Phase::Cni)
+        .related(cluster.ip_family_site.clone(), "the cluster's IP family")
+        .assuming(["no other stack gives it the permissions".to_owned()]);
+        Some(draft.help(format!(
+            "give it `{wanted}`, which in a module for the CNI's role is `vpc_cni_enable_{}`",
+            name.to_lowercase()
+        )))
     })
 }
 

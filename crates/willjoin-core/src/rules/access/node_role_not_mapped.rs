@@ -11,7 +11,8 @@ use crate::{Outcome, Severity};
 pub const RULE: Rule = Rule {
     id: "node-role-not-mapped",
     severity: Severity::Error,
-    summary: "Nothing lets the role of a self-managed or a Karpenter node into the cluster as a node",
+    summary: "Nothing lets the role of a self-managed or a Karpenter node into the cluster as a \
+              node",
     explanation: r#"EKS maps the role of a managed group by itself. A self-managed group or an EC2NodeClass needs an access
 entry of type `EC2_LINUX` or `EC2_WINDOWS`, or a `mapRoles` entry in `aws-auth`, whichever the cluster's
 `authentication_mode` reads. Otherwise kubelet gets `Unauthorized`. An entry with no `type` is
@@ -127,7 +128,8 @@ fn no_mapping(
         ),
         (Fact::Absent, Fact::Known(cluster)) => {
             let span = group.role_site.clone().unwrap_or_else(|| group.place.span.clone());
-            let message = "the node never joins: its role has no access entry and no aws-auth mapping that the cluster reads";
+            let message = "the node never joins: its role has no access entry and no aws-auth \
+                           mapping that the cluster reads";
             let draft = Draft::warning(Outcome::NeverJoins, span, message)
                 .assuming(["no other stack maps the role".to_owned()])
                 .help(how_to_map(aws[role].place.maker, &aws[*cluster], os));
@@ -147,9 +149,9 @@ fn how_to_map(maker_of_role: Option<Maker>, cluster: &Cluster, os: Os) -> Messag
         }
         Some(Maker::EksModule(_)) => Message::from(
             "set `manage_aws_auth_configmap = true`, after listing in `aws_auth_roles` and \
-             `aws_auth_users` all that a live aws-auth holds, since the module overwrites it; \
-             a new cluster with no managed group also needs `create_aws_auth_configmap = \
-             true`; before v18.20.0, add the role from the `aws_auth_configmap_yaml` output",
+             `aws_auth_users` all that a live aws-auth holds, since the module overwrites it; a \
+             new cluster with no managed group also needs `create_aws_auth_configmap = true`; \
+             before v18.20.0, add the role from the `aws_auth_configmap_yaml` output",
         ),
         _ if cluster.authentication.is(Authentication::ConfigMap) => Message::from(Part::Either {
             terraform: "add the role to `mapRoles` in aws-auth",

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 `role/team/nodes` lets no node in. An access entry wants the real ARN, so the role of IAM Identity
 Center needs its `aws-reserved/sso.amazonaws.com/` path, which aws-auth had people strip.
 
-terraform-aws-modules/eks leaves the path in for `iam_path` in v12.0.0, and for `iam_role_path` in v18
+terraform-aws-modules/eks leaves the path in for `iam_path` with managed groups up to v12.0.0, and for `iam_role_path` in v18
 and v19."#,
     symptoms: &[
         "Unauthorized",
@@ -31,7 +31,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 }
 
 fn in_aws_auth(aws: &Aws, group: &Group) -> Option<Draft> {
-    let id = *group.role.known().filter(|_| group.needs_mapping())?;
+    let id = *group.role.known()?;
     let (role, path) = (&aws[id], aws[id].path.as_ref()?);
     let is_api_only =
         aws.cluster_of(group).is_some_and(|it| it.authentication.is(Authentication::Api));
@@ -40,7 +40,13 @@ fn in_aws_auth(aws: &Aws, group: &Group) -> Option<Draft> {
         .iter()
         .any(|entry| !matches!(entry.principals.include(id), willjoin_model::Fact::Absent));
     let maps: Vec<_> = aws.aws_auth.iter().filter(|map| map.mapped.roles.contains(&id)).collect();
-    if is_api_only || has_entry || !maps.iter().all(|map| map.has_path_of(role, path.shape())) {
+    // EKS maps the role of a managed group itself, but that row is lost to whoever owns the whole map.
+    let is_up_to_map = group.needs_mapping() || maps.iter().any(|map| map.creates);
+    if is_api_only
+        || has_entry
+        || !is_up_to_map
+        || !maps.iter().all(|map| map.has_path_of(role, path.shape()))
+    {
         return None;
     }
     let message =
@@ -53,13 +59,20 @@ fn in_aws_auth(aws: &Aws, group: &Group) -> Option<Draft> {
     .during(Phase::Registration)
     .related(Some(maps.first()?.place.span.clone()), "the role is mapped here")
     .assuming(["nothing else maps the role".to_owned()]);
-    Some(draft.help("map it as `arn:aws:iam::ACCOUNT:role/NAME`, or give it an access entry; a new path would replace the role"))
+    Some(draft.help(
+        "map it as `arn:aws:iam::ACCOUNT:role/NAME`, or give it an access entry; a new path would \
+         replace the role",
+    ))
 }
 
 fn in_entry(entry: &AccessEntry) -> Option<Draft> {
     entry.principal_arn.as_ref().filter(|arn| arn.shape().contains(":role/AWSReservedSSO_"))?;
-    let message = "EKS refuses the access entry: no role has this ARN, since those of IAM Identity Center have a path";
+    let message = "EKS refuses the access entry: no role has this ARN, since those of IAM \
+                   Identity Center have a path";
     let span = entry.principal_site.clone().unwrap_or_else(|| entry.place.span.clone());
     let draft = Draft::warning(Outcome::Rejected, span, message).given(&entry.place);
-    Some(draft.help("give the whole ARN, with `role/aws-reserved/sso.amazonaws.com/`, as `aws iam get-role` shows it"))
+    Some(draft.help(
+        "give the whole ARN, with `role/aws-reserved/sso.amazonaws.com/`, as `aws iam get-role` \
+         shows it",
+    ))
 }

@@ -53,7 +53,8 @@ fn of_pool(pool: &NodePool, key: &Text, value: &Text) -> Option<Draft> {
             .help("use at most 63 letters, digits, `-`, `_` and `.`")
     } else if is_reserved(key.shape()) && !key.shape().contains("node-restriction.kubernetes.io/") {
         let message = format!(
-            "releases of Karpenter from before 2026 refuse the label `{}`, as it is under kubernetes.io or k8s.io",
+            "releases of Karpenter from before 2026 refuse the label `{}`, as it is under \
+             kubernetes.io or k8s.io",
             key.quote()
         );
         Draft::note(span, message).help("use a domain of your own")
@@ -95,8 +96,8 @@ fn refusal(node: &Node<'_>, key: &Text, value: &Text, is_replaced: bool) -> Opti
     let (part, text, syntax) = if !is_valid_value(value.shape()) && !is_ambiguous && !is_replaced {
         ("value", value, "use at most 63 letters, digits, `-`, `_` and `.`")
     } else if !is_valid_key(key.shape()) {
-        let syntax = "write `name` or `example.com/name`: the domain in lower case, and the \
-                          name of at most 63 letters, digits, `-`, `_` and `.`";
+        let syntax = "write `name` or `example.com/name`: the domain in lower case, and the name \
+                      of at most 63 letters, digits, `-`, `_` and `.`";
         ("key", key, syntax)
     } else {
         return None;
@@ -104,7 +105,8 @@ fn refusal(node: &Node<'_>, key: &Text, value: &Text, is_replaced: bool) -> Opti
     let (note, help) = if text.shape().contains(['$', '`']) {
         (
             ", which is not expanded inside single quotes or in a NodeConfig",
-            "use double quotes in a script; on AL2023, have a script write a file in /etc/eks/nodeadm.d",
+            "use double quotes in a script; on AL2023, have a script write a file in \
+             /etc/eks/nodeadm.d",
         )
     } else {
         ("", syntax)

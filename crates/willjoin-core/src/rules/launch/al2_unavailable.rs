@@ -45,7 +45,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let help = message![
             format!(
                 "pin a running group to Kubernetes {LAST_VERSION} or earlier, add an AL2023 or \
-             Bottlerocket group with user data in its format, and drain to it; a new "
+                 Bottlerocket group with user data in its format, and drain to it; a new "
             ),
             Part::Attribute("ami_type"),
             " replaces the group"

@@ -32,15 +32,29 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_group(|aws, group| {
         let mut drafts = Vec::new();
         for volume in &group.instances.volumes {
-            let Some(key) = aws.keys.iter().find(|key| volume.key.only() == Some(key.id)) else { continue };
+            let Some(key) = aws.keys.iter().find(|key| volume.key.only() == Some(key.id)) else {
+                continue;
+            };
             if let Answer::Unknown(unknown) = &key.serves_autoscaling {
-                context.skip(Stage::Launch, Some(&group.address), unknown.hiding("who may use its key"));
+                context.skip(
+                    Stage::Launch,
+                    Some(&group.address),
+                    unknown.hiding("who may use its key"),
+                );
             }
             if !key.serves_autoscaling.is_no() {
                 continue;
             }
-            let message = format!("each instance ends at launch: Auto Scaling may not use {}, which encrypts its volume", key.named.name);
-            let span = key.policy_site.clone().filter(|it| it.is_editable()).unwrap_or_else(|| key.named.place.span.clone());
+            let message = format!(
+                "each instance ends at launch: Auto Scaling may not use {}, which encrypts its \
+                 volume",
+                key.named.name
+            );
+            let span = key
+                .policy_site
+                .clone()
+                .filter(|it| it.is_editable())
+                .unwrap_or_else(|| key.named.place.span.clone());
             let draft = Draft::warning(Outcome::NeverJoins, span, message)
                 .during(Phase::Launch)
                 .related(volume.key.span.clone(), "the volume gets the key here")

@@ -50,14 +50,16 @@ fn switched_off(context: &Context<'_>, group: &Group) -> Option<Draft> {
         );
     }
     endpoint.known().filter(|state| *state == "disabled")?;
-    let message = "the node never joins: with the metadata service off, it gets no user data and no credentials";
+    let message = "the node never joins: with the metadata service off, it gets no user data and \
+                   no credentials";
     let span = endpoint.span().unwrap_or_else(|| group.place.span.clone());
     Some(Draft::error(Outcome::NeverJoins, span, message).during(Phase::Launch))
 }
 
 fn left_out(group: &Group) -> Option<Draft> {
     let [options, pin] = group.instances.omits_endpoint.clone()?;
-    let message = "EC2 refuses the launch template: this provider sends an empty `http_endpoint` where it is left out";
+    let message = "EC2 refuses the launch template: this provider sends an empty `http_endpoint` \
+                   where it is left out";
     Some(
         Draft::error(Outcome::Rejected, options, message)
             .related(Some(pin), "the provider is held below version 4"),

@@ -29,9 +29,15 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let mut volumes = group.instances.volumes.iter().filter(|_| is_stock && is_amazon_linux);
         let size = &volumes.find(|volume| volume.device.shape() == ROOT_DEVICE)?.size;
         // The provider does not send a zero.
-        context.known(Stage::Launch, group, "the size of its root volume", &size.number).filter(|it| (1..SNAPSHOT).contains(*it))?;
-        let message = format!("no instance starts: its root volume is smaller than the image's snapshot of {SNAPSHOT} GiB");
-        let draft = Draft::error(Outcome::Rejected, size.site.clone()?, message).related(node.os_site.clone(), "this is Amazon Linux");
+        context
+            .known(Stage::Launch, group, "the size of its root volume", &size.number)
+            .filter(|it| (1..SNAPSHOT).contains(*it))?;
+        let message = format!(
+            "no instance starts: its root volume is smaller than the image's snapshot of \
+             {SNAPSHOT} GiB"
+        );
+        let draft = Draft::error(Outcome::Rejected, size.site.clone()?, message)
+            .related(node.os_site.clone(), "this is Amazon Linux");
         Some(draft.help(format!("give it at least {SNAPSHOT} GiB")))
     })
 }

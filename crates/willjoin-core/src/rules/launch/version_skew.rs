@@ -1,4 +1,4 @@
-use willjoin_model::{Field, KubernetesVersion};
+use willjoin_model::{Field, KubernetesVersion, Span};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
@@ -26,17 +26,30 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_group(|aws, group| {
         let (node, cluster) = (context.node_of(group)?.group, aws.cluster_of(group)?);
         let (own, of_cluster) = (node.kubernetes_version?, *cluster.version.known()?);
-        let pin = node.setting(Field::VERSION).or(node.setting(Field::RELEASE_VERSION)).map(|it| it.span.clone());
-        let span = pin.or(node.os_site.clone().filter(|_| !node.is_merged())).unwrap_or_else(|| node.declared.clone());
+        let pin = node.setting(Field::VERSION).or(node.setting(Field::RELEASE_VERSION));
+        let written =
+            pin.map(|it| it.text.span().filter(Span::is_editable).unwrap_or(it.span.clone()));
+        let image = node.os_site.clone().filter(|_| !node.is_merged());
+        let span = written.or(image).unwrap_or_else(|| node.declared.clone());
         let most_lag = if own >= LAGS_FURTHER { 3 } else { 2 };
         let draft = if own > of_cluster && node.is_merged() {
-            let message = format!("EKS refuses the managed group: Kubernetes {own} is newer than its cluster's {of_cluster}");
+            let message = format!(
+                "EKS refuses the managed group: Kubernetes {own} is newer than its cluster's \
+                 {of_cluster}"
+            );
             Draft::error(Outcome::Rejected, span, message).help("upgrade the cluster first")
         } else if own > of_cluster {
-            let message = format!("the image is for Kubernetes {own}, which is newer than its cluster's {of_cluster}, and is not supported there");
-            Draft::warning(Outcome::Degraded, span, message).help(format!("use the image for {of_cluster}, or upgrade the cluster first"))
+            let message = format!(
+                "the image is for Kubernetes {own}, which is newer than its cluster's \
+                 {of_cluster}, and is not supported there"
+            );
+            Draft::warning(Outcome::Degraded, span, message)
+                .help(format!("use the image for {of_cluster}, or upgrade the cluster first"))
         } else if of_cluster.0 - own.0 > most_lag {
-            let message = format!("Kubernetes {own} is more than {most_lag} versions behind its cluster's {of_cluster}, which is not supported");
+            let message = format!(
+                "Kubernetes {own} is more than {most_lag} versions behind its cluster's \
+                 {of_cluster}, which is not supported"
+            );
             Draft::warning(Outcome::Degraded, span, message).help("upgrade the group")
         } else {
             return None;

@@ -91,7 +91,8 @@ fn of_pool(class: &NodeClass, pool: &NodePool) -> Option<Draft> {
     }
     let first = allowed.first()?;
     let message = format!(
-        "Karpenter launches no node for the pool: it asks for the architecture {}, and its class selects only images for {}",
+        "Karpenter launches no node for the pool: it asks for the architecture {}, and its class \
+         selects only images for {}",
         first.quote(),
         images[0].label()
     );

@@ -59,9 +59,15 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
 
 fn how_to_route(blockage: &Blockage<'_>) -> Message {
     match blockage.maker() {
-        _ if blockage.path.destination == Destination::InternetOverIpv6 => "add a route for `::/0`, to an egress-only internet gateway".into(),
-        Some(Maker::VpcModule) => "put the nodes in the module's private subnets, with `enable_nat_gateway = true` and a public subnet for the gateway".into(),
-        Some(Maker::Awsx) => "put the nodes in private subnets, with a `natGateways.strategy` other than `None`".into(),
+        _ if blockage.path.destination == Destination::InternetOverIpv6 => {
+            "add a route for `::/0`, to an egress-only internet gateway".into()
+        }
+        Some(Maker::VpcModule) => "put the nodes in the module's private subnets, with \
+                                   `enable_nat_gateway = true` and a public subnet for the gateway"
+            .into(),
+        Some(Maker::Awsx) => "put the nodes in private subnets, with a `natGateways.strategy` \
+                              other than `None`"
+            .into(),
         Some(Maker::Eksctl) => "leave `vpc.nat.gateway` on, or set `privateCluster.enabled`".into(),
         _ => "give the table a route for `0.0.0.0/0`, to a NAT gateway".into(),
     }
@@ -82,7 +88,8 @@ fn without_route(blockage: &Blockage<'_>, is_main: bool) -> (Message, Message) {
         return (
             cause.into(),
             format!(
-                "add an endpoint for {services}: an interface with private DNS, or for S3 a gateway"
+                "add an endpoint for {services}: an interface with private DNS, or for S3 a \
+                 gateway"
             )
             .into(),
         );

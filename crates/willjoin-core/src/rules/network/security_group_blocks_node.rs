@@ -12,7 +12,8 @@ use crate::rules::{Context, FAILED_TO_JOIN, Layer, NEVER_JOINS, Rule};
 pub const RULE: Rule = Rule {
     id: "security-group-blocks-node",
     severity: Severity::Warning,
-    summary: "Security groups keep a node from AWS's services or its cluster, or the control plane from kubelet",
+    summary: "Security groups keep a node from AWS's services or its cluster, or the control \
+              plane from kubelet",
     explanation: r#"The rules of all the groups on an interface add up, and replies need none.
 
 | Needed | Often lost by |
@@ -35,8 +36,10 @@ pub const RULE: Rule = Rule {
 };
 
 const ADD_CLUSTER_GROUP: Part = Part::Either {
-    terraform: "give the nodes the cluster security group too, `vpc_config[0].cluster_security_group_id`, or add a rule for their own group",
-    pulumi: "give the nodes the cluster security group too, `vpcConfig.clusterSecurityGroupId`, or add a rule for their own group",
+    terraform: "give the nodes the cluster security group too, \
+                `vpc_config[0].cluster_security_group_id`, or add a rule for their own group",
+    pulumi: "give the nodes the cluster security group too, `vpcConfig.clusterSecurityGroupId`, \
+             or add a rule for their own group",
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
@@ -55,13 +58,15 @@ fn draft(blockage: &Blockage<'_>) -> Option<Draft> {
         (Direction::Out, _) => {
             let help = match blockage.maker() {
                 Some(Maker::EksModule(_)) => {
-                    "leave the module's recommended rules on, or add an egress rule to `node_security_group_additional_rules`"
+                    "leave the module's recommended rules on, or add an egress rule to \
+                     `node_security_group_additional_rules`"
                 }
                 _ => "add an egress rule for it",
             };
             (
                 format!(
-                    "no security group of the node has an outbound rule that lets TCP {port} go there"
+                    "no security group of the node has an outbound rule that lets TCP {port} go \
+                     there"
                 ),
                 help.into(),
             )

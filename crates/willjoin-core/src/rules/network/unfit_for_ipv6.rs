@@ -67,7 +67,8 @@ fn subnets(context: &Context<'_>, aws: &Aws, group: &Group) -> Vec<Draft> {
             "set ",
             Part::Assignment("assign_ipv6_address_on_creation", "true".to_owned()),
             Part::Either {
-                terraform: ", which in the VPC module starts with the subnet's kind, as in `private_subnet_`",
+                terraform: ", which in the VPC module starts with the subnet's kind, as in \
+                            `private_subnet_`",
                 pulumi: ""
             }
         ];

@@ -54,7 +54,8 @@ fn draft(context: &Context<'_>, cluster: &Cluster) -> Option<Draft> {
         _ => message!["set ", Part::Assignment("endpoint_public_access", "true".to_owned())],
     };
     let message = format!(
-        "the apply times out: {} needs the cluster's API, whose public endpoint is off, from outside a VPC that is only now made",
+        "the apply times out: {} needs the cluster's API, whose public endpoint is off, from \
+         outside a VPC that is only now made",
         client.name
     );
     let span = cluster.public_access.site.clone().unwrap_or_else(|| cluster.place.span.clone());

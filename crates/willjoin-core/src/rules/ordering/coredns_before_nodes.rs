@@ -66,8 +66,8 @@ fn draft(context: &Context<'_>, addon: &Addon) -> Option<Draft> {
     let waits_for_addon =
         |group: &&Group| graph.awaited_by(group.place.node).contains(&addon.place.node);
     if groups.iter().all(waits_for_addon) {
-        let message = "the CoreDNS add-on times out as DEGRADED on a new cluster: it needs a node, \
-                       and every node group waits for it";
+        let message = "the CoreDNS add-on times out as DEGRADED on a new cluster: it needs a \
+                       node, and every node group waits for it";
         return Some(race(message).help("have the add-on wait for a group, and no group for it"));
     }
     let timeout = addon.create_timeout.known().and_then(|timeout| seconds(timeout));

@@ -86,8 +86,8 @@ fn draft(context: &Context<'_>, group: &Group, slow: &HashSet<NodeId>) -> Option
         .help(add_dependency(graph, &group.place, &late))
     } else {
         race(
-            "the nodes are likely to start without their role's policies: this group does not wait \
-             for the attachments, which wait for another cluster, group or add-on",
+            "the nodes are likely to start without their role's policies: this group does not \
+             wait for the attachments, which wait for another cluster, group or add-on",
         )
         .help(add_dependency(graph, &group.place, &late))
     };

@@ -24,8 +24,15 @@ terraform-aws-modules/eks builds its ARNs so."#,
 fn check(context: &Context<'_>) -> Vec<Draft> {
     context.each_fault(|fault| {
         let FaultKind::ReplacedPolicies { module } = &fault.kind else { return None };
-        let message = format!("running nodes lose their policies during an apply: `depends_on` puts the data sources of {module} off, so its attachments are replaced");
-        let draft = Draft::of_fault(fault, Outcome::Degraded, message).assuming(["what it names has a pending change".to_owned()]);
-        Some(draft.help("remove `depends_on`: the outputs that the module is given order it already"))
+        let message = format!(
+            "running nodes lose their policies during an apply: `depends_on` puts the data \
+             sources of {module} off, so its attachments are replaced"
+        );
+        let draft = Draft::of_fault(fault, Outcome::Degraded, message)
+            .assuming(["what it names has a pending change".to_owned()]);
+        Some(
+            draft
+                .help("remove `depends_on`: the outputs that the module is given order it already"),
+        )
     })
 }

@@ -27,7 +27,8 @@ impl Component<'_> {
         if let (Some(pin), true) =
             (self.release.broken_aws.clone(), is_in_cloudformation && !self.is_from(V3))
         {
-            let reason = "@pulumi/aws 6.51.0 has a fault that keeps the nodes of a default group or a NodeGroup from registering";
+            let reason = "@pulumi/aws 6.51.0 has a fault that keeps the nodes of a default group \
+                          or a NodeGroup from registering";
             let why =
                 Explanation::new(reason, "use @pulumi/aws 6.50.1, or a later release than 6.51.0");
             self.report(

@@ -215,6 +215,9 @@ impl Survey<'_, '_> {
         } else {
             may_be_true(self.input(id, "manage_aws_auth"), true)
         };
+        let maps_managed_role = is_managed
+            && !call.since(12, 1, 0)
+            && may_be_true(self.input(id, "manage_aws_auth"), true);
         let given = settings.optional("iam_role_arn");
         let makes_role = if call.since(18, 0, 0) {
             let switch = if is_managed { "create_iam_role" } else { "create_iam_instance_profile" };
@@ -230,11 +233,11 @@ impl Survey<'_, '_> {
             role = reference(&address, "arn");
             let [has_cni, others] = ["iam_role_attach_cni_policy", "iam_role_additional_policies"]
                 .map(|key| settings.optional(key));
-            // From v12.1 to v17 the module takes the path out of the ARN that it maps.
-            let path = if call.since(12, 1, 0) {
-                settings.optional("iam_role_path")
-            } else {
+            // Before v18 the module maps the role without its path, but for managed groups up to v12.0.
+            let path = if maps_managed_role {
                 self.input(id, "iam_path")
+            } else {
+                settings.optional("iam_role_path")
             };
             let resource =
                 Emitted::new(ResourceType::Role, address, place).with("path", path).with(
@@ -246,6 +249,10 @@ impl Survey<'_, '_> {
                 let call = self.evaluator.module(id).address.clone();
                 self.eks_module.unmapped_roles.entry(call).or_default().push(emitted);
             }
+        }
+        if maps_managed_role {
+            let map = aws_auth(settings.sibling("kubernetes_config_map"), place, role.clone());
+            self.table.emit(Emitted { kind: ResourceType::ConfigMap, ..map });
         }
         if is_managed || !is_mapped {
             return role;
@@ -283,7 +290,8 @@ pub fn node_policies(
             }
         }
     } else {
-        let reason = "the module's `iam_role_attach_cni_policy` is off, and other policies of its role are not read";
+        let reason = "the module's `iam_role_attach_cni_policy` is off, and other policies of its \
+                      role are not read";
         policies.push(Value::unknown(Hole::derived("policy", reason)));
     }
     policies.extend(

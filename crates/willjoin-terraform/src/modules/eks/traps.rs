@@ -65,12 +65,14 @@ impl Survey<'_, '_> {
         if call.since(19, 0, 0) && is_without_template {
             let is_managed = settings.kind == GroupKind::Managed;
             let cure = if is_managed {
-                "set `use_custom_launch_template = false` to have none, or give `launch_template_id`"
+                "set `use_custom_launch_template = false` to have none, or give \
+                 `launch_template_id`"
             } else {
                 "give `launch_template_id`"
             };
             let reason = format!(
-                "with `create_launch_template` off, {call} still gives the group a launch template, whose id is empty"
+                "with `create_launch_template` off, {call} still gives the group a launch \
+                 template, whose id is empty"
             );
             report(
                 "create_launch_template",

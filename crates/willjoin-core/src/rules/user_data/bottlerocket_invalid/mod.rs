@@ -126,7 +126,8 @@ fn syntax_fault(node: &Node<'_>, document: &Document, error: &tree::SyntaxError)
     let (why, help) = if error.message.contains("duplicate") {
         (
             format!("`{}` is defined twice", error.line.quote()),
-            "keep one; the EKS module opens `[settings.kubernetes]` itself, and bare keys continue it",
+            "keep one; the EKS module opens `[settings.kubernetes]` itself, and bare keys \
+             continue it",
         )
     } else {
         (
