@@ -1,8 +1,8 @@
-// What the two comparisons share: their arguments, seeded choices, and running willjoin.
+// What the comparisons share: their arguments, seeded choices, and running willjoin.
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 
@@ -47,6 +47,15 @@ export function writeFiles(folder, files) {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
+  }
+}
+
+export function copyModule(source, target) {
+  for (const name of readdirSync(source)) {
+    if (name.endsWith(".tf") || name === "modules" || name === "templates") {
+      const filter = (path) => !path.endsWith(".md");
+      cpSync(join(source, name), join(target, name), { recursive: true, filter });
+    }
   }
 }
 

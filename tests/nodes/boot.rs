@@ -3,12 +3,19 @@
 use willjoin_core::{MemoryFiles, Options, Outcome, Severity, StepState, check, render};
 use willjoin_tests::cases;
 
-/// The boot of the one group in a section of the format of `tests/rules`.
-fn boot(section: &str) -> Vec<String> {
+/// The steps of the one group in a section of the format of `tests/rules`, from its launch on.
+fn steps(section: &str) -> Vec<String> {
     let text = format!("=== quiet: boot\n--- {section}");
     let files = MemoryFiles::from_iter(cases::parse(&text).remove(0).files);
     let steps = render(&files, &["."], &Options::default()).node_groups.remove(0).boot;
     steps.iter().skip(2).map(|step| format!("{:?} {}", step.state, step.title)).collect()
+}
+
+/// Those of them that the node takes by itself.
+fn boot(section: &str) -> Vec<String> {
+    let mut steps = steps(section);
+    steps.retain(|step| !step.contains(" It ") && !step.contains(" The node "));
+    steps
 }
 
 fn mime(parts: &[(&str, &str)]) -> String {
@@ -31,6 +38,18 @@ fn a_script_that_ends_early_reaches_nothing_after_that() {
             "NotReached kubelet starts",
         ]
     );
+}
+
+#[test]
+fn a_blocked_path_marks_the_step_that_needs_it() {
+    let states = |edit: &str| {
+        let mut steps = steps(&format!("pieces\n%behind-endpoints\n{edit}"));
+        steps.retain(|step| !step.starts_with("Runs"));
+        steps
+    };
+    assert_eq!(states(""), [""; 0]);
+    assert_eq!(states(r#"%edit "ec2", =>"#), ["MayStop It reaches the EC2 API"]);
+    assert_eq!(states(r#"%edit , "ecr.dkr" =>"#), ["MayStop It pulls the CNI"]);
 }
 
 #[test]

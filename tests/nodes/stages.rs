@@ -83,7 +83,7 @@ const subnet = new aws.ec2.Subnet("a", {});
 const role = new aws.iam.Role("node", { managedPolicyArns: ["arn:aws:iam::aws:policy/AdministratorAccess"] });
 new aws.eks.NodeGroup("nodes", { clusterName: "demo", version: "1.32", nodeRoleArn: role.arn, subnetIds: [subnet.id] });"#;
     for sections in [&source, program] {
-        assert_coverage(sections, "checked checked partly checked: no-fault-found", "routes");
+        assert_coverage(sections, "checked checked partly checked: no-fault-found", "its VPC");
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads the cases of `cases/`, and gives the files of each for each front end.
 
 use willjoin_tests::cases::{self, Case, PlainGroup};
+use willjoin_tests::pieces::with_pieces;
 
 pub type Files = Vec<(String, String)>;
 
@@ -58,20 +59,4 @@ impl Forms {
         }
         forms
     }
-}
-
-/// Puts a piece of `pieces.txt` in the place of each line `%NAME`.
-fn with_pieces(text: &str, section: &str) -> String {
-    let pieces = cases::parse(include_str!("pieces.txt"));
-    let mut whole = String::new();
-    for line in text.split_inclusive('\n') {
-        let Some(name) = line.trim().strip_prefix('%') else {
-            whole += line;
-            continue;
-        };
-        let piece = pieces.iter().find(|piece| piece.title == name).expect(name);
-        let (_, body) = piece.sections.iter().find(|(heading, _)| *heading == section).unwrap();
-        whole += &with_pieces(body, section);
-    }
-    whole
 }

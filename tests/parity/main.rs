@@ -17,7 +17,7 @@ use willjoin_tests::cases::{self, Case, PlainGroup};
 /// The rules of these families, and `unused-ignore`, are about one language.
 const OF_ONE_LANGUAGE: [&str; 3] = ["terraform", "pulumi", "manifests"];
 /// The rules of these families also need a quiet case.
-const NEED_A_QUIET_CASE: [&str; 3] = ["access", "launch", "ordering"];
+const NEED_A_QUIET_CASE: [&str; 4] = ["access", "launch", "network", "ordering"];
 
 const ALL: &[Form] = &[Form::Terraform, Form::Plan, Form::Pulumi];
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use crate::pieces::with_pieces;
 use crate::repository;
 
 pub struct Case<'a> {
@@ -167,6 +168,7 @@ fn section(heading: &str, body: &str) -> Vec<(String, String)> {
         ))]
     };
     match heading.split(' ').collect::<Vec<_>>()[..] {
+        ["pieces"] => vec![main(with_pieces(body, "main.tf"))],
         ["module", version] => vec![main(module_call(version, body))],
         ["pulumi", version] => pulumi_program(version, body),
         [class @ ("ManagedNodeGroup" | "NodeGroup" | "NodeGroupV2"), version] => {

@@ -8,6 +8,7 @@
 )]
 
 pub mod cases;
+pub mod pieces;
 mod project;
 pub mod terraform;
 

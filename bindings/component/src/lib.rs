@@ -65,6 +65,10 @@ impl wit::GuestReport for Report {
         self.node_groups.iter().flat_map(records::stages).collect()
     }
 
+    fn launches(&self) -> Vec<wit::Launch> {
+        self.node_groups.iter().map(records::launch).collect()
+    }
+
     fn ignored(&self) -> Vec<wit::IgnoredFinding> {
         self.ignored.iter().map(records::ignored).collect()
     }
@@ -97,6 +101,10 @@ impl wit::GuestReport for Report {
 impl wit::GuestRendering for Rendering {
     fn node_groups(&self) -> Vec<wit::RenderedGroup> {
         self.node_groups.iter().map(records::rendered_group).collect()
+    }
+
+    fn paths(&self) -> Vec<wit::NetworkPath> {
+        self.node_groups.iter().flat_map(records::paths).collect()
     }
 
     fn errors(&self) -> Vec<wit::Remark> {

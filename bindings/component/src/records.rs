@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use willjoin_core::{
-    BootStep, Edit, Finding, Fix, GroupSummary, Ignored, InputError, Location, ModuleUse, Piece,
-    Related, RenderedGroup, RenderedPart, Rule,
+    BootStep, Edit, Finding, Fix, GroupSummary, Ignored, InputError, Location, ModuleUse,
+    NetworkHop, NetworkPath, Piece, PoolSummary, Related, RenderedGroup, RenderedPart, Rule,
 };
 
 use crate::wit;
@@ -109,6 +109,46 @@ pub fn stages(group: &GroupSummary) -> [wit::Stage; 4] {
         status: word(stage.status),
         reason: stage.reason.clone(),
     })
+}
+
+pub fn launch(group: &GroupSummary) -> wit::Launch {
+    let pool = |pool: PoolSummary| wit::NodePool {
+        name: pool.name,
+        labels: pool.labels.into_iter().collect(),
+        taints: pool.taints,
+    };
+    let group = group.clone();
+    wit::Launch {
+        project: group.project,
+        address: group.address,
+        instance_types: group.instance_types,
+        architecture: group.architecture.map(word),
+        http_endpoint: group.metadata_options.http_endpoint,
+        http_tokens: group.metadata_options.http_tokens,
+        hop_limit: group.metadata_options.hop_limit,
+        subnets: group.subnets,
+        role: group.role,
+        addons: group.addons,
+        max_pods: group.max_pods,
+        node_pools: group.node_pools.into_iter().map(pool).collect(),
+    }
+}
+
+pub fn paths(group: &RenderedGroup) -> Vec<wit::NetworkPath> {
+    let hop = |hop: &NetworkHop| wit::NetworkHop {
+        name: hop.name.clone(),
+        state: word(hop.state),
+        reason: hop.reason.clone(),
+        location: hop.location.as_ref().map(location),
+    };
+    let path = |path: &NetworkPath| wit::NetworkPath {
+        project: group.project.clone(),
+        address: group.address.clone(),
+        subnet: path.subnet.clone(),
+        destination: path.destination.clone(),
+        hops: path.hops.iter().map(hop).collect(),
+    };
+    group.paths.iter().map(path).collect()
 }
 
 pub fn module_use(module: &ModuleUse) -> wit::ModuleUse {

@@ -135,6 +135,13 @@ impl Aws {
         self.network.paths(group.kind, &group.placement, self.cluster_of(group), is_missing)
     }
 
+    /// The addresses of a cluster's groups.
+    pub fn addresses_in(&self, cluster: &Cluster) -> Vec<String> {
+        let is_in_it =
+            |group: &&Group| self.cluster_of(group).is_some_and(|own| std::ptr::eq(own, cluster));
+        self.groups.iter().filter(is_in_it).map(|group| group.address.clone()).collect()
+    }
+
     /// `None` if it is not created here.
     pub fn cluster_of(&self, group: &Group) -> Option<&Cluster> {
         group.cluster.known().map(|id| &self[*id])

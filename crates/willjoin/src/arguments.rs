@@ -172,7 +172,7 @@ pub struct Evaluation {
     /// Its kind of node group: managed (EKS picks the image), managed-own-image or self-managed
     #[arg(long, help_heading = "Raw user data")]
     kind: Option<String>,
-    /// Its Kubernetes version, such as 1.33
+    /// Its Kubernetes version, such as 1.33. It holds for Karpenter's manifests too
     #[arg(long, value_name = "VERSION", help_heading = "Raw user data")]
     kubernetes_version: Option<String>,
 }

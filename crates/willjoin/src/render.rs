@@ -1,7 +1,8 @@
 //! `willjoin render`.
 
 use willjoin_core::{
-    BootStep, Options, RenderedGroup, StepState, UserDataState, one_line, pretty, printable,
+    BootStep, HopState, NetworkHop, Options, RenderedGroup, StepState, UserDataState, one_line,
+    pretty, printable,
 };
 
 use crate::arguments::{Format, Render, portable};
@@ -91,7 +92,25 @@ fn boot(group: &RenderedGroup) -> String {
             detail.unwrap_or_default()
         )
     };
-    group.boot.iter().map(lines).collect()
+    group.boot.iter().map(lines).collect::<String>() + &paths(group)
+}
+
+/// A line for each path, under the subnet that it starts in.
+fn paths(group: &RenderedGroup) -> String {
+    let marked = |hop: &NetworkHop| match hop.state {
+        HopState::Open => hop.name.clone(),
+        HopState::Blocked => format!("{} (BLOCKS)", hop.name),
+        _ => format!("{} (unknown)", hop.name),
+    };
+    let mut text = String::new();
+    for of_subnet in group.paths.chunk_by(|one, other| one.subnet == other.subnet) {
+        text += &format!("\nPaths of {}\n", one_line(&of_subnet[0].subnet));
+        for path in of_subnet {
+            let hops: Vec<String> = path.hops.iter().map(marked).collect();
+            text += &format!("  to {}: {}\n", path.destination, one_line(&hops.join(" → ")));
+        }
+    }
+    text
 }
 
 fn bare(group: &RenderedGroup, part: Option<u32>) -> Result<String, String> {

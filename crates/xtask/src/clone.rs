@@ -15,10 +15,23 @@ pub struct GitClone {
 impl GitClone {
     /// Opens `clones/OWNER/NAME`.
     pub fn open(clones: &Path, repository: &str) -> Result<Self> {
-        let folder = clones.join(repository);
+        Self::at(clones.join(repository))
+    }
+
+    pub fn at(folder: PathBuf) -> Result<Self> {
         let is_clone = folder.join(".git").exists() || folder.join("HEAD").exists();
-        ensure!(is_clone, "{} is not a git clone of {repository}", folder.display());
+        ensure!(is_clone, "{} is not a git clone", folder.display());
         Ok(Self { folder })
+    }
+
+    /// The versions of the tags that read `vX.Y.Z`, oldest first.
+    pub fn releases(&self) -> Result<Vec<String>> {
+        let tags = self.git(&["tag", "--list", "v*", "--sort=version:refname"])?;
+        let is_release = |version: &&str| {
+            let parts: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
+            matches!(parts[..], [Ok(_), Ok(_), Ok(_)])
+        };
+        Ok(tags.lines().map(|tag| &tag[1..]).filter(is_release).map(str::to_owned).collect())
     }
 
     /// Writes the files of a commit or tag to `target`, unless it already holds them.

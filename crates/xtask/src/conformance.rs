@@ -1,4 +1,4 @@
-//! Sets out the real terraform-aws-modules/eks and @pulumi/eks under `target/`, and runs the
+//! Sets out the real EKS and VPC modules and @pulumi/eks under `target/`, and runs the
 //! scripts in `tests/conformance`, which compare the built-in models with them.
 
 use std::fs;
@@ -40,8 +40,8 @@ const COMPONENT_RELEASES: [ComponentRelease; 2] = [
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A folder that has git clones, with their tags, at terraform-aws-modules/terraform-aws-eks
-    /// and pulumi/pulumi-eks
+    /// A folder that has git clones, with their tags, at terraform-aws-modules/terraform-aws-eks,
+    /// terraform-aws-modules/terraform-aws-vpc and pulumi/pulumi-eks
     clones: PathBuf,
     /// The willjoin binary to run [default: build it]
     #[arg(long, value_name = "PATH")]
@@ -66,6 +66,8 @@ pub struct Options {
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Model {
     Terraform,
+    /// The VPC module, and the security groups and the karpenter submodule of the EKS module
+    Network,
     Pulumi,
 }
 
@@ -78,6 +80,7 @@ impl Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let mut scripts = Vec::from_iter(module_script(options)?);
+    scripts.extend(network_script(options)?);
     for release in &COMPONENT_RELEASES {
         if options.takes(Model::Pulumi, release.version) {
             scripts.push(component_script(options, release)?);
@@ -109,6 +112,30 @@ fn module_script(options: &Options) -> Result<Option<Command>> {
         script.arg(folder);
     }
     Ok(Some(script))
+}
+
+fn network_script(options: &Options) -> Result<Option<Command>> {
+    let mut folders = Vec::new();
+    for (name, majors) in [("vpc", 3..=6), ("eks", 18..=21)] {
+        if options.only.is_some_and(|only| only != Model::Network) {
+            continue;
+        }
+        let repository_name = format!("terraform-aws-modules/terraform-aws-{name}");
+        let clone = GitClone::open(&options.clones, &repository_name)?;
+        let mut releases = clone.releases()?;
+        releases.retain(|version| {
+            let is_modelled = majors.clone().any(|major| version.starts_with(&format!("{major}.")));
+            is_modelled && options.takes(Model::Network, version)
+        });
+        for version in releases.iter().rev().step_by(options.every.get()) {
+            let folder = repository().join(format!("target/conformance/{name}-module/{version}"));
+            export(&clone, version, &folder)?;
+            folders.push(folder);
+        }
+    }
+    let mut script = node("network/compare.mjs");
+    script.args(&folders);
+    Ok((!folders.is_empty()).then_some(script))
 }
 
 fn component_script(options: &Options, release: &ComponentRelease) -> Result<Command> {

@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
 use self::types::Input;
+use crate::clone::GitClone;
 use crate::{output, repository};
 
 const TABLES: &str = "crates/willjoin-terraform/src/modules/eks";
@@ -95,12 +96,11 @@ pub fn known_releases() -> Result<Vec<String>> {
 
 pub fn generate(clone: &Path) -> Result<()> {
     let git = |arguments: &[&str]| output(Command::new("git").arg("-C").arg(clone).args(arguments));
-    let tags = git(&["tag", "--list", "v*", "--sort=version:refname"])?;
-    let is_release = |version: &&str| {
-        let parts: Vec<_> = version.split('.').map(str::parse::<u32>).collect();
-        matches!(parts[..], [Ok(major), Ok(_), Ok(_)] if major >= OLDEST_MAJOR)
+    let is_modelled = |version: &&str| {
+        version.split('.').next().and_then(|major| major.parse().ok()) >= Some(OLDEST_MAJOR)
     };
-    let releases: Vec<&str> = tags.lines().map(|tag| &tag[1..]).filter(is_release).collect();
+    let all = GitClone::at(clone.to_owned())?.releases()?;
+    let releases: Vec<&str> = all.iter().map(String::as_str).filter(is_modelled).collect();
     ensure!(!releases.is_empty(), "{} has no release tags", clone.display());
 
     let mut names = String::from(

@@ -1,9 +1,9 @@
 // Compares the model of terraform-aws-modules/eks with the source of each release that is given.
 
-import { cpSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { readFileSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 
-import { Random, Tally, releaseFolders, willjoin, writeFiles } from "../common.mjs";
+import { Random, Tally, copyModule, releaseFolders, willjoin, writeFiles } from "../common.mjs";
 import { TEMPLATES, randomCalls, toHcl } from "./calls.mjs";
 
 const REGISTRY_SOURCE = "terraform-aws-modules/eks/aws";
@@ -63,15 +63,6 @@ function writeProjects(folder) {
     ".terraform/modules/modules.json": JSON.stringify({ Modules }),
   });
   return projects;
-}
-
-function copyModule(source, target) {
-  for (const name of readdirSync(source)) {
-    if (name.endsWith(".tf") || name === "modules" || name === "templates") {
-      const filter = (path) => !path.endsWith(".md");
-      cpSync(join(source, name), join(target, name), { recursive: true, filter });
-    }
-  }
 }
 
 /** The entries that `terraform init` writes for the local modules below an entry. */

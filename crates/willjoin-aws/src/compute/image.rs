@@ -73,7 +73,8 @@ impl Lookup {
 
     /// Every name that may tell what hardware it is made for. There is none if it is one of several images.
     pub fn hardware_names(&self, image: &Value) -> Vec<Text> {
-        let is_one_image = self.choices.is_empty()
+        let is_name = |choice: &Text| self.names.iter().any(|name| name.shape() == choice.shape());
+        let is_one_image = self.choices.iter().all(is_name)
             && image
                 .find_unknown(|hole| hole.kind == HoleKind::Derived && !hole.is_picked_from_sources)
                 .is_none();

@@ -73,6 +73,8 @@ pub fn of(node: &Node<'_>, view: Option<&Group>, drafts: &[&Draft]) -> Vec<BootS
     let mut stops = Vec::new();
     for (step, event) in steps.iter_mut().zip(&events) {
         if stops.iter().any(|stop| *stop != Phase::Reading || !event.is_independent) {
+            // Why a step is unknown does not matter to a node that never gets there.
+            step.detail.take_if(|_| step.state == StepState::Unknown);
             step.state = StepState::NotReached;
         } else if step.state == StepState::Stops {
             stops.push(event.phase);

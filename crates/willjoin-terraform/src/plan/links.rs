@@ -26,7 +26,8 @@ const BLOCKS: [&str; 9] = [
 
 /// Whether an attribute holds ids of the network, or of a key.
 pub fn holds_links(name: &str) -> bool {
-    let is_id = (name.ends_with("_id") || name.ends_with("_ids")) && name != "image_id";
+    let is_of_image = ["image_id", "source_ami_id"].contains(&name);
+    let is_id = (name.ends_with("_id") || name.ends_with("_ids")) && !is_of_image;
     is_id || BLOCKS.contains(&name) || ["vpc_zone_identifier", "security_groups"].contains(&name)
 }
 

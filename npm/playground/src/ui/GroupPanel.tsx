@@ -6,6 +6,7 @@ import { Boot } from "./Boot";
 import { Disclosure } from "./Disclosure";
 import { FindingCard } from "./FindingCard";
 import { Icon } from "./Icon";
+import { Paths } from "./Paths";
 import { Stages } from "./Stages";
 import { UserData } from "./UserData";
 import { GROUP_KINDS, SYSTEMS, VERDICTS } from "./vocabulary";
@@ -43,6 +44,7 @@ export function GroupPanel({ group, startsOpen }: { group: Group; startsOpen: bo
           <UserData group={rendered} findings={findings} />
         </div>
       )}
+      {rendered && <Paths paths={rendered.paths} />}
       <Stages stages={summary.stages} />
     </Disclosure>
   );

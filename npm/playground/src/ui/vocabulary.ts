@@ -45,6 +45,7 @@ export const GROUP_KINDS: Record<GroupKind, string> = {
   managed: "Managed",
   "self-managed": "Self-managed",
   karpenter: "Karpenter",
+  "auto-mode": "Auto Mode",
 };
 
 export const SYSTEMS: Record<Exclude<Os, "unknown">, string> = {

@@ -5,12 +5,13 @@ export const EXAMPLES = {
   hardening: "Hardening script",
   "template-upgrade": "Module upgrade",
   "pulumi-depends-on": "Pulumi dependsOn",
+  "private-cluster": "Private cluster",
   sound: "Sound project",
 };
 export type Example = keyof typeof EXAMPLES;
 
 const TEXTS = import.meta.glob<string>(
-  "../../../../examples/{hardening,template-upgrade,pulumi-depends-on,sound}/*",
+  "../../../../examples/{hardening,template-upgrade,pulumi-depends-on,private-cluster,sound}/*",
   { query: "?raw", import: "default", eager: true },
 );
 

@@ -25,7 +25,11 @@ const UNSERVED_ZONES: [&str; 3] = ["use1-az3", "usw1-az2", "cac1-az3"];
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let clusters =
         context.aws.clusters.iter().filter(|it| !it.is_on_outpost && !it.place.exists_already);
-    clusters.filter_map(|cluster| Some(draft(context, cluster)?.given(&cluster.place))).collect()
+    let refusal = |cluster: &Cluster| {
+        let draft = draft(context, cluster)?.given(&cluster.place);
+        Some(draft.for_groups(context.aws.addresses_in(cluster)))
+    };
+    clusters.filter_map(refusal).collect()
 }
 
 fn draft(context: &Context<'_>, cluster: &Cluster) -> Option<Draft> {

@@ -21,7 +21,11 @@ const PREFIX_LENGTHS: std::ops::RangeInclusive<u8> = 12..=24;
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let clusters = context.aws.clusters.iter().filter(|cluster| !cluster.place.exists_already);
-    clusters.filter_map(|cluster| Some(draft(context, cluster)?.given(&cluster.place))).collect()
+    let refusal = |cluster: &Cluster| {
+        let draft = draft(context, cluster)?.given(&cluster.place);
+        Some(draft.for_groups(context.aws.addresses_in(cluster)))
+    };
+    clusters.filter_map(refusal).collect()
 }
 
 fn draft(context: &Context<'_>, cluster: &Cluster) -> Option<Draft> {

@@ -1,5 +1,6 @@
 //! What the root module makes around its groups: the cluster, add-ons, access entries and aws-auth.
 
+use willjoin_hcl::syntax::Site;
 use willjoin_hcl::syntax::references::references;
 use willjoin_hcl::value::{ModuleId, Value};
 use willjoin_model::resource::{Maker, Place};
@@ -41,6 +42,8 @@ impl Survey<'_, '_> {
     pub(super) fn emit_cluster(&mut self, id: ModuleId, call: &Call, cluster: &Cluster) {
         let base = self.evaluator.module(id).address.clone();
         let place = self.place_in(id, call, CLUSTER);
+        // What the call leaves to the module's defaults is reported at the call.
+        let header = Site { key: place.span.clone(), value: place.span.clone() };
         let default_mode = call.since(20, 0, 0).then(|| "API_AND_CONFIG_MAP".into());
         let mode = self.input(id, "authentication_mode").or(default_mode);
         let default_addons = self.input(id, "bootstrap_self_managed_addons");
@@ -56,7 +59,7 @@ impl Survey<'_, '_> {
                         ("ip_family", Some(cluster.ip_family.clone())),
                     ]),
                 )
-                .with("vpc_config", self.vpc_config(id, call))
+                .with("vpc_config", self.vpc_config(id, call).bound_at(&header.into()))
                 .with(
                     "outpost_config",
                     self.input(id, "outpost_config").filter(|it| it.children().next().is_some()),
