@@ -20,7 +20,9 @@ for (const folder of releaseFolders) {
   for (const key of new Set([...model.keys(), ...source.keys()])) {
     const [ofModel, ofSource] = [model.get(key), source.get(key)];
     if (ofModel === ofSource) {
-      tally.agree(ofModel === "found" ? "findings are the same" : `paths are ${ofModel} in both`);
+      tally.agree(`are ${ofModel} in both`);
+    } else if (ofModel === "unknown" || ofSource === "unknown") {
+      tally.agree(`are unknown in ${ofModel === "unknown" ? "the model" : "the source"} alone`);
     } else {
       tally.differ(`${homes.model} ${key}`, { model: ofModel, source: ofSource });
     }
@@ -54,7 +56,7 @@ function writeProjects(folder) {
   return homes;
 }
 
-/** The state of each path, and the rules that fire, by project. */
+/** The state of each path, and of each rule that fires or is left unchecked, by project. */
 function outcomes(home) {
   const all = new Map();
   for (const { project, paths } of willjoin("render", home).node_groups) {
@@ -63,7 +65,13 @@ function outcomes(home) {
       all.set(`${project} ${subnet} to ${destination}`, ["blocked", "unknown"].find(has) ?? "open");
     }
   }
-  for (const { project, rule } of willjoin("check", home).findings) {
+  const { unchecked, findings } = willjoin("check", home);
+  for (const { location, reason } of unchecked) {
+    const [project] = location?.path.split("/") ?? [];
+    const [, rule = ""] = /^`(.*?)` was not checked/.exec(reason) ?? [];
+    if (RULES.test(rule)) all.set(`${project} ${rule}`, "unknown");
+  }
+  for (const { project, rule } of findings) {
     if (RULES.test(rule)) all.set(`${project} ${rule}`, "found");
   }
   return all;
