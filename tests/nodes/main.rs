@@ -3,6 +3,8 @@
 #![cfg(test)]
 
 mod boot;
+mod karpenter;
+mod launch;
 mod node_groups;
 mod stages;
 mod wording;

@@ -59,12 +59,28 @@ function comparable(value, key) {
   return Object.fromEntries(renamed.map(([name, item]) => [name, comparable(item, name)]));
 }
 
-/** A released record cannot grow, so the component lists the stages apart from their groups. */
-function withStagesApart({ node_groups, ...report }) {
-  const stages = node_groups.flatMap(({ project, address, stages }) =>
-    Object.entries(stages).map(([name, stage]) => ({ project, address, name, ...stage })),
+/** A released record cannot grow, so the component lists later fields apart from their groups. */
+function reportAsRecords({ node_groups, ...report }) {
+  const records = { ...report, node_groups: [], stages: [], launches: [] };
+  for (const group of node_groups) {
+    const { stages, instance_types, architecture, metadata_options, ...rest } = group;
+    const { subnets, role, addons, max_pods, node_pools, ...released } = rest;
+    const { project, address } = group;
+    records.node_groups.push(released);
+    for (const [name, stage] of Object.entries(stages)) {
+      records.stages.push({ project, address, name, ...stage });
+    }
+    const machine = { instance_types, architecture, ...metadata_options, max_pods };
+    records.launches.push({ project, address, ...machine, subnets, role, addons, node_pools });
+  }
+  return records;
+}
+
+function renderingAsRecords({ node_groups, ...rendering }) {
+  const paths = node_groups.flatMap(({ project, address, paths }) =>
+    paths.map((path) => ({ project, address, ...path })),
   );
-  return { ...report, stages, node_groups: node_groups.map((it) => ({ ...it, stages: null })) };
+  return { ...rendering, paths, node_groups: node_groups.map((it) => ({ ...it, paths: null })) };
 }
 
 function assertSameRecords(actual, expected) {
@@ -72,10 +88,14 @@ function assertSameRecords(actual, expected) {
   assert.equal(actual.json, expected.json, expected.name);
   assert.deepEqual(
     comparable(actual.report),
-    comparable(withStagesApart(expected.report)),
+    comparable(reportAsRecords(expected.report)),
     expected.name,
   );
-  assert.deepEqual(comparable(actual.rendering), comparable(expected.rendering), expected.name);
+  assert.deepEqual(
+    comparable(actual.rendering),
+    comparable(renderingAsRecords(expected.rendering)),
+    expected.name,
+  );
 }
 
 test("the fixtures reach every rule, and the limits", () => {
@@ -197,11 +217,11 @@ test("the component under jco", async () => {
       json: report.toJson(),
       report: records(
         report,
-        "findings ignored nodeGroups stages modules unchecked errors missingFiles",
+        "findings ignored nodeGroups stages launches modules unchecked errors missingFiles",
       ),
       rendering: records(
         checks.render(listed(expected.files), options),
-        "nodeGroups errors missingFiles",
+        "nodeGroups paths errors missingFiles",
       ),
     };
     assertSameRecords(actual, expected);

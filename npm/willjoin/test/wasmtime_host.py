@@ -38,7 +38,7 @@ for folder in map(Path, sys.argv[2:]):
     result = {
         "text": text,
         "json": as_json,
-        "report": records(report, "report", "findings ignored node-groups stages modules unchecked errors missing-files"),
-        "rendering": records(call("render", files, options), "rendering", "node-groups errors missing-files"),
+        "report": records(report, "report", "findings ignored node-groups stages launches modules unchecked errors missing-files"),
+        "rendering": records(call("render", files, options), "rendering", "node-groups paths errors missing-files"),
     }
     print(json.dumps(result, default=vars))

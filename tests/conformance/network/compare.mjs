@@ -17,8 +17,11 @@ const tally = new Tally();
 for (const folder of releaseFolders) {
   const homes = writeProjects(folder);
   const [model, source] = [outcomes(homes.model), outcomes(homes.vendored)];
-  for (const key of new Set([...model.keys(), ...source.keys()])) {
-    const [ofModel, ofSource] = [model.get(key), source.get(key)];
+  for (const key of new Set([...model.states.keys(), ...source.states.keys()])) {
+    // A hop that the source leaves unknown may hide a finding of that project.
+    const [project] = key.split(" ");
+    const doubt = source.doubtful.has(project) ? "unknown" : undefined;
+    const [ofModel, ofSource] = [model.states.get(key), source.states.get(key) ?? doubt];
     if (ofModel === ofSource) {
       tally.agree(`are ${ofModel} in both`);
     } else if (ofModel === "unknown" || ofSource === "unknown") {
@@ -58,21 +61,26 @@ function writeProjects(folder) {
 
 /** The state of each path, and of each rule that fires or is left unchecked, by project. */
 function outcomes(home) {
-  const all = new Map();
+  const states = new Map();
+  const doubtful = new Set();
   for (const { project, paths } of willjoin("render", home).node_groups) {
     for (const { subnet, destination, hops } of paths) {
       const has = (state) => hops.some((hop) => hop.state === state);
-      all.set(`${project} ${subnet} to ${destination}`, ["blocked", "unknown"].find(has) ?? "open");
+      if (has("unknown")) doubtful.add(project);
+      states.set(
+        `${project} ${subnet} to ${destination}`,
+        ["blocked", "unknown"].find(has) ?? "open",
+      );
     }
   }
   const { unchecked, findings } = willjoin("check", home);
   for (const { location, reason } of unchecked) {
     const [project] = location?.path.split("/") ?? [];
     const [, rule = ""] = /^`(.*?)` was not checked/.exec(reason) ?? [];
-    if (RULES.test(rule)) all.set(`${project} ${rule}`, "unknown");
+    if (RULES.test(rule)) states.set(`${project} ${rule}`, "unknown");
   }
   for (const { project, rule } of findings) {
-    if (RULES.test(rule)) all.set(`${project} ${rule}`, "found");
+    if (RULES.test(rule)) states.set(`${project} ${rule}`, "found");
   }
-  return all;
+  return { states, doubtful };
 }

@@ -213,8 +213,8 @@ fn permission(
 /// Those that EKS puts on the group that it makes.
 fn tags_of_cluster(name: Text) -> Tags {
     let owned = (text!["kubernetes.io/cluster/", &name], Text::new("owned"));
-    let mut tags = Tags::default();
-    tags.pairs = vec![owned, (Text::new("aws:eks:cluster-name"), name)];
+    let pairs = vec![owned, (Text::new("aws:eks:cluster-name"), name)];
+    let mut tags = Tags { pairs, ..Tags::default() };
     tags.add_any_value_for("Name");
     tags
 }

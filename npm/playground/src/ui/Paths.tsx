@@ -23,7 +23,11 @@ function Hop({ hop }: { hop: NetworkHop }): VNode {
   return (
     <li class="hop" data-state={hop.state} data-tone={tone}>
       <Icon name={icon} />
-      {location ? <button onClick={() => jumpTo(location)}>{name}</button> : <span>{name}</span>}{" "}
+      {location ? (
+        <button onClick={() => jumpTo(location)}>{name}</button>
+      ) : (
+        <span>{name}</span>
+      )}{" "}
       <span class={hop.state === "blocked" ? "state" : "visually-hidden"}>{label}</span>
     </li>
   );

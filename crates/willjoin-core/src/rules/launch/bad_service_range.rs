@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     explanation: r#"`service_ipv4_cidr` must lie within `10.0.0.0/8`, `172.16.0.0/12` or `192.168.0.0/16`, be between /12
 and /24, and overlap no range of the cluster's VPC, secondary ones included. Left unset, EKS picks one
 that fits. It cannot be changed without replacing the cluster."#,
-    symptoms: &["serviceIpv4Cidr", "Service CIDR … overlaps", "The provided CIDR … is not within"],
+    symptoms: &["serviceIpv4Cidr"],
     layer: Layer::Configuration,
     check,
 };

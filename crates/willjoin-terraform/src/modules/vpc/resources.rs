@@ -80,14 +80,14 @@ impl Emitter<'_, '_, '_> {
         input(&mut self.survey.evaluator, self.call, name)
     }
 
-    fn new(&self, kind: ResourceType, address: &str) -> Emitted {
+    fn resource(&self, kind: ResourceType, address: &str) -> Emitted {
         Emitted::new(kind, address.to_owned(), &self.place)
             .with("vpc_id", reference(&self.layout.vpc, "id"))
     }
 
     /// One that no output names.
     fn unnamed(&self, kind: ResourceType, name: &str) -> Emitted {
-        self.new(kind, &format!("{}.{}.{name}", self.base, kind.terraform_names()[0]))
+        self.resource(kind, &format!("{}.{}.{name}", self.base, kind.terraform_names()[0]))
     }
 
     fn emit(&mut self, resource: Emitted) {
@@ -166,13 +166,13 @@ impl Emitter<'_, '_, '_> {
 
     fn gateways(&mut self) {
         let layout = self.layout;
-        self.emit(self.new(ResourceType::InternetGateway, &layout.gateway));
+        self.emit(self.resource(ResourceType::InternetGateway, &layout.gateway));
         for address in &layout.addresses {
-            self.emit(self.new(ResourceType::ElasticIp, address));
+            self.emit(self.resource(ResourceType::ElasticIp, address));
         }
         for (index, address) in layout.nats.iter().enumerate() {
             let nat = self
-                .new(ResourceType::NatGateway, address)
+                .resource(ResourceType::NatGateway, address)
                 .with("subnet_id", id_at(&layout.tiers[0].subnets, index))
                 .with("allocation_id", id_at(&layout.addresses, index));
             self.emit(nat);
@@ -206,7 +206,7 @@ impl Emitter<'_, '_, '_> {
             let name = Some(block([("Name", Some(unmodelled("the names of subnets")))]));
             let tags = merge([name].into_iter().chain(shared_tags.clone()).chain([of_zone]));
             let subnet = self
-                .new(ResourceType::Subnet, address)
+                .resource(ResourceType::Subnet, address)
                 .with("cidr_block", item(&ranges))
                 .with("availability_zone", zone)
                 .with("map_public_ip_on_launch", (kind == "public").then(|| is_public.clone()))
@@ -223,7 +223,7 @@ impl Emitter<'_, '_, '_> {
 
     fn tables(&mut self, tier: &Tier) {
         for (index, address) in tier.tables.iter().enumerate() {
-            self.emit(self.new(ResourceType::RouteTable, address));
+            self.emit(self.resource(ResourceType::RouteTable, address));
             let route = |this: &Self, name: &str, (destination, range): (&'static str, &str)| {
                 this.unnamed(ResourceType::Route, &format!("{}_{name}[{index}]", tier.kind))
                     .with("route_table_id", reference(address, "id"))
@@ -276,8 +276,9 @@ impl Emitter<'_, '_, '_> {
 
     fn acl(&mut self, tier: &Tier) {
         let subnets = tier.subnets.iter().map(|address| reference(address, "id")).collect();
-        let mut acl =
-            self.new(ResourceType::NetworkAcl, &tier.acl).with("subnet_ids", Value::tuple(subnets));
+        let mut acl = self
+            .resource(ResourceType::NetworkAcl, &tier.acl)
+            .with("subnet_ids", Value::tuple(subnets));
         for (name, direction) in [("ingress", "inbound"), ("egress", "outbound")] {
             let rules = self.input(&format!("{}_{direction}_acl_rules", tier.kind));
             acl = acl.with(
