@@ -101,6 +101,41 @@ test("the stack shows which template is a group's, and what waits for what", asy
   );
 });
 
+test("the stack shows a subnet with no way out, and a resource alone does not", async (context) => {
+  const pack = await startPack(context);
+  const ec2 = (type, name, uses = {}, inputs = {}) => ({
+    type: `aws:ec2/${type[0].toLowerCase()}${type.slice(1)}:${type}`,
+    name,
+    inputs: { ...Object.fromEntries(Object.keys(uses).map((key) => [key, UNKNOWN])), ...inputs },
+    uses,
+  });
+  const vpcId = ec2("Vpc", "main", {}, { cidrBlock: "10.0.0.0/16" });
+  const subnetId = ec2("Subnet", "nodes", { vpcId }, { mapPublicIpOnLaunch: true });
+  const routeTableId = ec2("RouteTable", "nodes", { vpcId });
+  const gatewayId = ec2("InternetGateway", "main", { vpcId });
+  const link = ec2("RouteTableAssociation", "nodes", { subnetId, routeTableId });
+  const toAll = { destinationCidrBlock: "0.0.0.0/0" };
+  const route = ec2("Route", "out", { routeTableId, gatewayId }, toAll);
+  const group = {
+    type: "aws:eks/nodeGroup:NodeGroup",
+    name: "nodes",
+    inputs: { clusterName: "demo", nodeRoleArn: "arn", subnetIds: [UNKNOWN] },
+    uses: { subnetIds: subnetId },
+  };
+  const autoMode = {
+    type: "aws:eks/cluster:Cluster",
+    name: "auto",
+    inputs: { computeConfig: { enabled: true } },
+  };
+  const stack = [vpcId, subnetId, routeTableId, gatewayId, link, group];
+  for (const resource of [...stack, route, autoMode])
+    assert.deepEqual(await pack.analyze(resource), []);
+
+  const violations = await pack.analyzeStack(stack);
+  assert.deepEqual(summary(violations), ["stack-warnings advisory no-route-out"]);
+  assert.deepEqual(await pack.analyzeStack([...stack, route]), []);
+});
+
 test("configuration sets a level, or leaves a rule out", async (context) => {
   const pack = await startPack(context);
   const faulty = template({ imageId: AL2023, userData: btoa(OLD_BOOTSTRAP) });

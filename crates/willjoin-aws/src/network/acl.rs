@@ -163,11 +163,14 @@ pub fn read(inventory: &mut Inventory<'_>, network: &mut Network) {
         let direction = direction.map(|is_out| if is_out { Direction::Out } else { Direction::In });
         let get = |inventory: &mut Inventory<'_>, name: &str| inventory.attribute(id, name);
         let rule = AclRule::read(inventory, direction, ["rule_number", "rule_action"], &get);
-        network.acl_rules.add(
-            &acl_of(inventory, id),
-            rule,
-            doubt_of_existence(&inventory.place(id)),
-        );
+        let acl = acl_of(inventory, id);
+        // The first rule that is written for a direction shows where another one belongs.
+        if let (Some(only), Some(direction)) = (acl.only(), rule.direction.known()) {
+            let number = inventory.attribute(id, "rule_number").span.filter(Span::is_editable);
+            let site = &mut network.acls[only.0].sites[usize::from(*direction == Direction::Out)];
+            *site = site.take().or(number);
+        }
+        network.acl_rules.add(&acl, rule, doubt_of_existence(&inventory.place(id)));
     }
     for id in inventory.all(ResourceType::NetworkAclAssociation) {
         let mut acl = acl_of(inventory, id);

@@ -91,7 +91,10 @@ impl Network {
             let by_unread = self[id].unread.clone().map_or(Answer::No, Answer::Unknown);
             by_aws.or(Answer::any(by_rule)).or(by_unread)
         };
-        Answer::any(groups.iter().map(|group| group.ask(allows)))
+        Answer::any(groups.iter().map(|group| match group.among() {
+            Some(_) => group.ask(allows),
+            None => Answer::Unknown(group.why_unsure().hiding("a security group")),
+        }))
     }
 }
 

@@ -5,7 +5,7 @@ use willjoin_model::resource::Value;
 use willjoin_model::{Hole, ResourceType, Span, Text};
 
 use super::{list_at, value_of};
-use crate::Reader;
+use crate::{Reader, items_at};
 
 const DEFAULT_RANGE: &str = "192.168.0.0/16";
 /// The endpoints that it makes for a fully private cluster, of those that a node needs.
@@ -174,7 +174,11 @@ impl Reader<'_> {
     pub(super) fn endpoints(&mut self, document: &Node, network: &Network, cluster: &Value) {
         let span = self.vpc_site(document);
         if !is_on(document, "privateCluster.enabled") {
-            self.made.add_labelled(ResourceType::KubernetesObject, "eksctl", &span, Vec::new());
+            // It calls the cluster's API to let nodes in, and to wait for them.
+            let lists = ["nodeGroups", "managedNodeGroups"].map(|key| items_at(document, key));
+            if lists.iter().any(|groups| !groups.is_empty()) {
+                self.made.add_labelled(ResourceType::KubernetesObject, "eksctl", &span, Vec::new());
+            }
             return;
         }
         let is_skipped = is_on(document, "privateCluster.skipEndpointCreation");
