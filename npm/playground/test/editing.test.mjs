@@ -14,9 +14,9 @@ scenario(
       "yum -y remove cronie",
       "systemctl disable rpcbind",
     ]);
-    const last = page.locator(".step-title").last();
-    assert.equal(await last.textContent(), "kubelet starts");
-    assert.ok((await last.boundingBox()).y < page.viewportSize().height);
+    assert.equal((await app.texts(".step-title")).at(-1), "The node is Ready");
+    const kubelet = page.locator(".step-title", { hasText: "kubelet starts" });
+    assert.ok((await kubelet.boundingBox()).y < page.viewportSize().height);
 
     await page.locator(".cm-lintRange:not(.cm-related)").hover();
     assert.match(
@@ -32,7 +32,7 @@ scenario("the other examples are a click away", async (app) => {
   await app.press("Module upgrade");
   assert.deepEqual(await app.rules(), ["contents-as-path"]);
   assert.equal((await app.texts("[data-state=stops]")).length, 1);
-  assert.match((await app.texts("[data-state=not-reached]")).at(-1), /kubelet starts/);
+  assert.match((await app.texts("[data-state=not-reached]")).at(-1), /The node is Ready/);
   await app.press("Pulumi dependsOn");
   assert.equal(await app.underlined(), "grant.id");
   await app.press("Sound project");

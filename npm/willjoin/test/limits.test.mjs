@@ -111,7 +111,6 @@ module "eks" {
   eks_managed_node_groups = local.m
 }`,
     },
-    mib: 1024,
     says: "50000 instances",
   },
   "a string that doubles": { files: chain(40, '"${§}${§}"'), says: "16 MiB" },

@@ -11,6 +11,9 @@ use willjoin_hcl::error::{Error, ErrorKind, Result};
 use willjoin_hcl::eval::check_instances;
 use willjoin_hcl::value::{Kind, ModuleId, Value};
 
+/// A group stands for a module, its launch template, its role and itself.
+const INSTANCES_PER_GROUP: usize = 4;
+
 /// An input of the root module that holds node groups.
 pub struct Collection {
     pub name: &'static str,
@@ -345,7 +348,7 @@ impl Survey<'_, '_> {
                 }
                 Some(pairs) => {
                     check_instances(pairs.len())?;
-                    self.evaluator.pay_for_instances(pairs.len(), &header)?;
+                    self.evaluator.pay_for_instances(pairs.len() * INSTANCES_PER_GROUP, &header)?;
                     for (key, map) in pairs {
                         let name = key.to_text()?.shape().to_owned();
                         let is_position = collection.name.starts_with("worker");
