@@ -20,6 +20,8 @@ pub struct Cluster {
     pub endpoint: Value,
     pub certificate: Value,
     pub ip_family: Value,
+    /// The IP family as the user gave it.
+    pub given_ip_family: Option<Value>,
     /// The IPv4 service range as the user gave it.
     pub ipv4_cidr: Option<Value>,
     pub service_cidr: Value,
@@ -59,6 +61,7 @@ impl Cluster {
         };
         let version = given(call.input("cluster_version", "kubernetes_version"))?;
         if call.entry != Entry::Root {
+            let given_ip_family = given("cluster_ip_family")?;
             let ipv4_cidr = given("cluster_service_ipv4_cidr")?;
             let service_cidr =
                 given("cluster_service_cidr")?.filter(|cidr| cidr.as_str() != Some(""));
@@ -67,14 +70,15 @@ impl Cluster {
                 name: given("cluster_name")?.unwrap_or_else(|| "".into()),
                 endpoint: given("cluster_endpoint")?.unwrap_or_else(|| "".into()),
                 certificate: given("cluster_auth_base64")?.unwrap_or_else(|| "".into()),
-                ip_family: given("cluster_ip_family")?.unwrap_or_else(|| "ipv4".into()),
+                ip_family: given_ip_family.clone().unwrap_or_else(|| "ipv4".into()),
+                given_ip_family,
                 service_cidr: service_cidr.or(fallback).unwrap_or_else(|| "".into()),
                 version,
                 ipv4_cidr,
             });
         }
-        let ip_family =
-            given(call.input("cluster_ip_family", "ip_family"))?.unwrap_or_else(|| "ipv4".into());
+        let given_ip_family = given(call.input("cluster_ip_family", "ip_family"))?;
+        let ip_family = given_ip_family.clone().unwrap_or_else(|| "ipv4".into());
         let ipv4_cidr = given(call.input("cluster_service_ipv4_cidr", "service_ipv4_cidr"))?;
         let chosen = match ip_family.as_str() {
             Some("ipv6") => given(call.input("cluster_service_ipv6_cidr", "service_ipv6_cidr"))?,
@@ -91,6 +95,7 @@ impl Cluster {
                 .unwrap_or_else(|| computed("cluster_service_cidr")),
             version,
             ip_family,
+            given_ip_family,
             ipv4_cidr,
         })
     }

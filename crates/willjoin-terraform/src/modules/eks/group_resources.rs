@@ -3,7 +3,7 @@
 use willjoin_hcl::error::ErrorKind;
 use willjoin_hcl::value::{BlockId, Value};
 use willjoin_model::resource::Place;
-use willjoin_model::{GroupKind, Hole, ResourceType, Text, text};
+use willjoin_model::{GroupKind, Hole, ResourceType, Text, Version, text};
 
 use super::call::Entry;
 use super::cluster::Cluster;
@@ -19,6 +19,9 @@ use crate::survey::table::Emitted;
 /// The attributes by which a group points at its launch template or configuration.
 const LAUNCH_REFERENCES: [&str; 3] =
     ["launch_template", "launch_configuration", "mixed_instances_policy"];
+
+/// These releases attach the CNI's policy for the IP family that is given, and none by default.
+const WITHOUT_DEFAULT_FAMILY: [Version; 2] = [Version(20, 8, 0), Version(20, 8, 1)];
 
 fn may_be_true(flag: Option<Value>, default: bool) -> bool {
     is_on(flag.as_ref(), default) != Some(false)
@@ -242,7 +245,7 @@ impl Survey<'_, '_> {
             let resource =
                 Emitted::new(ResourceType::Role, address, place).with("path", path).with(
                     "managed_policy_arns",
-                    node_policies(has_cni, Some(cluster.ip_family.clone()), others),
+                    node_policies(call.version, has_cni, cluster.given_ip_family.clone(), others),
                 );
             let emitted = self.table.emit(resource);
             if !is_mapped {
@@ -273,6 +276,7 @@ impl Survey<'_, '_> {
 
 /// What the module attaches to a role that it makes for nodes, by its inputs.
 pub fn node_policies(
+    version: Version,
     has_cni: Option<Value>,
     family: Option<Value>,
     others: Option<Value>,
@@ -280,7 +284,11 @@ pub fn node_policies(
     let arn = |name: &str| Value::from(&*format!("arn:aws:iam::aws:policy/{name}"));
     let mut policies =
         vec![arn("AmazonEKSWorkerNodePolicy"), arn("AmazonEC2ContainerRegistryReadOnly")];
-    if may_be_true(has_cni, true) {
+    if !may_be_true(has_cni, true) {
+        let reason = "the module's `iam_role_attach_cni_policy` is off, and other policies of its \
+                      role are not read";
+        policies.push(Value::unknown(Hole::derived("policy", reason)));
+    } else if family.is_some() || !WITHOUT_DEFAULT_FAMILY.contains(&version) {
         let family = family.unwrap_or("ipv4".into());
         for (other, policy) in
             [("ipv6", "AmazonEKS_CNI_Policy"), ("ipv4", "AmazonEKS_CNI_IPv6_Policy")]
@@ -289,10 +297,6 @@ pub fn node_policies(
                 policies.push(arn(policy));
             }
         }
-    } else {
-        let reason = "the module's `iam_role_attach_cni_policy` is off, and other policies of its \
-                      role are not read";
-        policies.push(Value::unknown(Hole::derived("policy", reason)));
     }
     policies.extend(
         others

@@ -98,7 +98,7 @@ impl Model<Survey<'_, '_>, ModuleId> for KarpenterModule {
             let role = Emitted::new(ResourceType::Role, call.role(), &place)
                 .with("name", call.role_name.clone())
                 .with("path", path)
-                .with("managed_policy_arns", node_policies(has_cni, family, others));
+                .with("managed_policy_arns", node_policies(call.version, has_cni, family, others));
             survey.table.emit(role);
             if let Some(list) = survey.deferral_of(id) {
                 let fault =
