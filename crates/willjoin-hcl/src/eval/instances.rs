@@ -222,11 +222,15 @@ impl Evaluator<'_, '_> {
         mut create: impl FnMut(&mut Self, Seed) -> Result<Handle>,
     ) -> Result<Value> {
         let (base, scope) = (self.module(module).address_of(name), Scope::of(module));
+        // A plan writes out each instance, so nothing multiplies and the limit on its size is enough.
+        let is_planned = self.source(module).is_ok_and(|source| !source.addresses.is_empty());
         let mut instance = |this: &mut Self,
                             suffix: &str,
                             scope: Scope,
                             assumption: Option<String>| {
-            this.pay_for_instances(1, &block.header)?;
+            if !is_planned {
+                this.pay_for_instances(1, &block.header)?;
+            }
             let assumes = this.module(module).assumes.iter().cloned().chain(assumption).collect();
             let handle = create(this, Seed { address: format!("{base}{suffix}"), scope, assumes })?;
             Ok(this.handle(handle))

@@ -205,6 +205,17 @@ impl ResourceType {
         format!("aws.{service}.{}", camel_case(&format!("_{class}")))
     }
 
+    /// Whether anything depends on its own tags. A plan's reader drops those of other types.
+    pub fn has_telling_tags(self) -> bool {
+        matches!(
+            self,
+            Self::AutoscalingGroup
+                | Self::DefaultSecurityGroup
+                | Self::SecurityGroup
+                | Self::Subnet
+        )
+    }
+
     pub fn is_group(self) -> bool {
         matches!(self, Self::NodeGroup | Self::AutoscalingGroup)
     }

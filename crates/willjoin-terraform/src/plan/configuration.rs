@@ -333,8 +333,13 @@ fn body<'p>(
     }
 
     let header = plan.span(instance.change.address);
+    let mut values = plan.attributes(&instance.address, &unknown)?;
+    // Tags are most of a small resource, and would be most of the memory that a large plan takes.
+    if !ResourceType::named(&instance.change.kind).is_some_and(ResourceType::has_telling_tags) {
+        values.retain(|name, _| name != "tags" && name != "tags_all");
+    }
     let mut attributes = Vec::new();
-    for (name, value) in plan.attributes(&instance.address, &unknown)? {
+    for (name, value) in values {
         let mut sources = Vec::new();
         if expression(&name).is_some() {
             sources = referred(&name);

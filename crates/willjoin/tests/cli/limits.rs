@@ -106,3 +106,22 @@ fn files_that_cannot_be_read() {
             .contains("terraform init")
     );
 }
+
+#[test]
+fn a_plan_may_list_more_instances_than_source_may_make() {
+    let change = |kind: &str, name: String| {
+        serde_json::json!({
+            "address": format!("{kind}.{name}"), "mode": "managed", "type": kind, "name": name,
+            "change": { "actions": ["create"], "after": {} },
+        })
+    };
+    let rules = (0..50_001).map(|n| change("aws_security_group_rule", format!("r{n}")));
+    let changes: Vec<_> = rules.chain([change("aws_eks_node_group", "g".to_owned())]).collect();
+    let plan = format!(
+        r#"{{"format_version":"1.2","resource_changes":{}}}"#,
+        serde_json::Value::from(changes)
+    );
+    let run = Project::new(&[("plan.json", &plan)]).run(&["check", "--format=json", "plan.json"]);
+    assert_eq!(run.json()["errors"], serde_json::json!([]));
+    assert_eq!(run.json()["node_groups"][0]["address"], "aws_eks_node_group.g");
+}
