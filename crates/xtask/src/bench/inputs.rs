@@ -9,7 +9,7 @@ pub type Generator = fn(usize) -> Files;
 pub const IMAGE: &str =
     "resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/image_id";
 
-pub const GROWING: [(&str, usize, Generator); 5] = [
+pub const GROWING: [(&str, usize, Generator); 6] = [
     ("groups in a module call", 200, |size| {
         vec![("main.tf".to_owned(), module_call("19.21.0", size))]
     }),
@@ -20,7 +20,12 @@ pub const GROWING: [(&str, usize, Generator); 5] = [
     ("Karpenter manifests", 200, |size| {
         (0..size).map(|n| (format!("c{n}.yaml"), node_class(n))).collect()
     }),
-    ("MB of plan JSON", 10, |size| vec![("plan.json".to_owned(), plan(size))]),
+    ("MB of plan, mostly DNS records, which no rule reads", 10, |size| {
+        vec![("plan.json".to_owned(), plan(size, "aws_route53_record"))]
+    }),
+    ("MB of plan, mostly security group rules", 10, |size| {
+        vec![("plan.json".to_owned(), plan(size, "aws_security_group_rule"))]
+    }),
 ];
 
 fn module_call(version: &str, groups: usize) -> String {
@@ -103,7 +108,8 @@ spec:
 }
 
 /// About 530 resources to the megabyte, of which a tenth are roles and one in a hundred a group or its template.
-fn plan(megabytes: usize) -> String {
+/// The rest are of the type `filler`.
+fn plan(megabytes: usize, filler: &str) -> String {
     let tags: Value =
         (0..24).map(|n| (format!("company:tag-{n}"), Value::from("some value"))).collect();
     let resource = |n: usize| {
@@ -115,7 +121,7 @@ fn plan(megabytes: usize) -> String {
             ),
             1 => ("aws_eks_node_group", json!({ "launch_template": [{ "id": template }] })),
             _ if n % 10 == 2 => ("aws_iam_role", json!({ "name": format!("r{n}") })),
-            _ => ("aws_security_group_rule", json!({ "from_port": n })),
+            _ => (filler, json!({ "from_port": n })),
         };
         let (address, mut values) = (format!("{kind}.r{n}"), own);
         values["tags"] = tags.clone();
