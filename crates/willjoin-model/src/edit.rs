@@ -138,6 +138,15 @@ impl Span {
         self.is_in_hcl() || self.is_in(&["tfvars"])
     }
 
+    pub fn is_in_python(&self) -> bool {
+        self.is_in(&["py"])
+    }
+
+    /// Whether it is in a language in which Pulumi programs are followed.
+    pub fn is_in_program(&self) -> bool {
+        self.is_in_javascript() || self.is_in_python()
+    }
+
     pub fn is_in_javascript(&self) -> bool {
         self.is_in(&["ts", "mts", "cts", "js", "mjs", "cjs"])
     }

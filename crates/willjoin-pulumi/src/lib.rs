@@ -5,15 +5,20 @@
 mod components;
 mod data;
 mod emit;
-mod js;
+mod javascript;
 mod kinds;
+mod machine;
+mod outline;
 mod parse;
 mod program;
+mod python;
+mod reach;
+mod sdk;
 mod stack;
 mod survey;
 
 pub use data::{is_resource_data, read_resource_data};
-pub use js::syntax::Outline;
-pub use js::uncalled::calls_of_declarations;
+pub use javascript::uncalled::calls_of_declarations;
 pub use kinds::has_inputs_that_matter;
+pub use outline::Outline;
 pub use program::{PROJECT_FILES, Settings, read_program, stacks};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use willjoin_model::{Fault, FaultKind, Hole, Span, Text};
+use willjoin_model::{Dialect, Fault, FaultKind, Hole, Span, Text};
 
 use crate::kinds;
 use willjoin_model::resource::{Extent, Kind, ResourceId, Value};
@@ -73,10 +73,17 @@ impl fmt::Display for Resource {
     }
 }
 
-#[derive(Default)]
 pub struct Stack {
     pub resources: Vec<Resource>,
     pub extent: Extent,
+    /// That of the program's language.
+    pub dialect: Dialect,
+}
+
+impl Default for Stack {
+    fn default() -> Self {
+        Self { resources: Vec::new(), extent: Extent::default(), dialect: Dialect::Pulumi }
+    }
 }
 
 impl std::ops::Index<ResourceId> for Stack {
@@ -152,7 +159,11 @@ impl Stack {
     /// An output of a resource that is certain to be a string, and not an empty one.
     pub fn output(&self, id: ResourceId, name: &str) -> Value {
         let resource = &self[self.owner(id)];
-        let name = format!("{}.{name}", resource.binding.as_ref().unwrap_or(&resource.name));
+        let name = format!(
+            "{}.{}",
+            resource.binding.as_ref().unwrap_or(&resource.name),
+            self.dialect.input(name)
+        );
         let hole = Hole { sources: Vec::new(), ..Hole::computed(name, "", true) };
         Value { from: vec![id], ..Text::hole(hole).into() }
     }

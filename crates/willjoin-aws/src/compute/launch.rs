@@ -75,11 +75,8 @@ pub fn role(inventory: &mut Inventory<'_>, id: ResourceId) -> Value {
     match inventory.find(&references, &[ResourceType::InstanceProfile]) {
         Fact::Known(profile) => {
             // Stored fingerprints hold this place, which in a program is the whole property.
-            let named = if inventory.dialect() == Dialect::Pulumi {
-                Some(&given)
-            } else {
-                references.first()
-            };
+            let named =
+                if inventory.dialect().is_pulumi() { Some(&given) } else { references.first() };
             let span = named.and_then(|named| named.span.clone());
             Value { span, ..inventory.attribute(profile, "role") }
         }

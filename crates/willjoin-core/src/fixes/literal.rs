@@ -53,11 +53,11 @@ impl Spelling {
     /// Of the literal in which a line of user data starts at `start`.
     fn at(start: &Span) -> Option<Self> {
         let lead = start.lead();
-        let is_code = start.is_in_javascript()
+        let is_code = start.is_in_program()
             || start.is_in_hcl_syntax()
             || start.is_in(&["json", "yaml", "yml"]);
         let follows_quote =
-            lead.ends_with('"') || (start.is_in_javascript() && lead.ends_with(['\'', '`']));
+            lead.ends_with('"') || (start.is_in_program() && lead.ends_with(['\'', '`']));
         match lead.trim() {
             "" => Some(Self::Block { margin: lead.to_owned(), line_end: start.line_end() }),
             _ => (is_code && (follows_quote || lead.ends_with("\\n"))).then_some(Self::Quoted),

@@ -179,7 +179,7 @@ fn sole_use(
     let is_code = match project.input {
         // Units and overlays exist to share their files.
         Input::Unit { .. } | Input::Kustomization { .. } | Input::Unread(_) => false,
-        Input::Pulumi { .. } => place.is_in_javascript() && is_in_project,
+        Input::Pulumi { .. } => place.is_in_program() && is_in_project,
         Input::Found(_) | Input::Named(_) => repository.mentions_of(file)?.is_empty(),
         Input::Terraform { .. } if is_variables_file(file) => is_in_project,
         Input::Terraform { .. } if is_configuration_file(path::file_name(file)) => {

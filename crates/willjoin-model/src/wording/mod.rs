@@ -26,6 +26,14 @@ pub enum Part {
         terraform: &'static str,
         pulumi: &'static str,
     },
+    /// Advice that shows code.
+    Code {
+        terraform: &'static str,
+        javascript: &'static str,
+        python: &'static str,
+    },
+    /// willjoin's own words, with packages and inputs as the Node.js SDK names them.
+    AboutPulumi(&'static str),
 }
 
 /// Joins strings and [`Part`]s into a [`Message`].

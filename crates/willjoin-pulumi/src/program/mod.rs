@@ -19,8 +19,9 @@ pub use imports::Import;
 pub use surroundings::{Surroundings, Unread};
 
 use crate::components::eks::Release;
+use crate::machine::Outcome;
 use crate::stack::Stack;
-use crate::{js, survey};
+use crate::{javascript, survey};
 use config::Config;
 use willjoin_model::resource::{ReadViews, Value};
 
@@ -151,7 +152,7 @@ fn survey_folder(
 }
 
 fn survey_program(around: &Surroundings<'_>, main: &str, survey_stack: SurveyStack<'_>) -> Project {
-    let js::Outcome { stack, mut project, absent_files, reach } = js::evaluate(main, around);
+    let Outcome { stack, mut project, absent_files, reach } = javascript::evaluate(main, around);
     if !project.errors.is_empty() {
         return project;
     }

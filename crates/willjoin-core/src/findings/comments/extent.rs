@@ -18,7 +18,7 @@ impl<'f> Constructs<'f> {
         let start = Span::new(file, 0..0);
         let mut ranges = if start.is_in_hcl_syntax() {
             willjoin_terraform::extents(file)
-        } else if start.is_in_javascript() {
+        } else if start.is_in_program() {
             willjoin_pulumi::Outline::of(file).extents()
         } else if start.is_in(&["yaml", "yml"]) {
             willjoin_boot::yaml_extents(&file.text)

@@ -115,7 +115,7 @@ fn in_mime(group: &NodeGroup, document: &Document) -> Option<Remedy> {
     let is_own = |start: Span| match (expression, &group.user_data_site) {
         (Some(expression), _) => expression.overlaps(&start),
         (None, site) => site.as_ref().is_none_or(|site| {
-            site.overlaps(&start) || (site.same_file(&start) && site.is_in_javascript())
+            site.overlaps(&start) || (site.same_file(&start) && site.is_in_program())
         }),
     };
     let in_text = || Some([literal::prepend(text, &head)?, literal::append(text, text, "--//--")?]);
