@@ -217,6 +217,19 @@ pub enum FaultKind {
     StringifiedOutput {
         input: String,
         is_for_nodes: bool,
+        is_in_python: bool,
+    },
+    /// An operation on strings for which Python raises, since it is given an Output.
+    OutputAsString {
+        operation: String,
+    },
+    /// An `eks.Cluster` that an assumed role makes, and whose kubeconfig does not assume it.
+    KubeconfigWithoutRole {
+        cluster: String,
+    },
+    /// Bytes, which the Python SDK refuses.
+    BytesAsUserData {
+        input: String,
     },
     /// Options that make a component of @pulumi/eks throw.
     RejectedOption(Explanation),

@@ -47,19 +47,35 @@ fn scalar(value: &Value) -> Option<Text> {
     }
 }
 
-pub fn json(value: &Value, step: &str, indent: &str) -> Text {
+pub struct JsonLayout<'l> {
+    /// What each level is indented by. With none, all is on one line.
+    pub step: &'l str,
+    pub comma: &'l str,
+    pub colon: &'l str,
+}
+
+/// As `JSON.stringify` writes it.
+pub fn json(value: &Value, step: &str) -> Text {
+    json_in(
+        value,
+        &JsonLayout { step, comma: ",", colon: if step.is_empty() { ":" } else { ": " } },
+        "",
+    )
+}
+
+pub fn json_in(value: &Value, layout: &JsonLayout<'_>, indent: &str) -> Text {
     if let Some(text) = scalar(value) {
         return text;
     }
-    let inner = format!("{indent}{step}");
-    let (colon, line) = if step.is_empty() { (":", "") } else { (": ", "\n") };
+    let inner = format!("{indent}{}", layout.step);
+    let line = if layout.step.is_empty() { "" } else { "\n" };
     let (open, close, members): (_, _, Vec<Text>) = match &value.kind {
         Kind::List(items, _) => {
-            ("[", "]", items.iter().map(|item| json(item, step, &inner)).collect())
+            ("[", "]", items.iter().map(|item| json_in(item, layout, &inner)).collect())
         }
         _ => {
             let member = |(key, value): &(Text, Value)| {
-                text![&quoted(key), colon, &json(value, step, &inner)]
+                text![&quoted(key), layout.colon, &json_in(value, layout, &inner)]
             };
             ("{", "}", defined_entries(value).map(member).collect())
         }
@@ -67,7 +83,8 @@ pub fn json(value: &Value, step: &str, indent: &str) -> Text {
     if members.is_empty() {
         return text![open, close];
     }
-    text![open, line, &*inner, &joined(members, &format!(",{line}{inner}")), line, indent, close]
+    let members = joined(members, &format!("{}{line}{inner}", layout.comma));
+    text![open, line, &*inner, &members, line, indent, close]
 }
 
 /// Whether YAML reads it as the same string without quotes.
@@ -95,7 +112,7 @@ fn yaml_block(value: &Value, indent: &str) -> Text {
     let inner = format!("{indent}  ");
     let lines: Vec<Text> = match &value.kind {
         Kind::String(_) => return value.text().map(|text| string(&text)).unwrap_or_default(),
-        _ if !is_block(value) => return json(value, "", ""),
+        _ if !is_block(value) => return json(value, ""),
         Kind::List(items, _) => {
             items.iter().map(|item| text!["- ", &yaml_block(item, &inner)]).collect()
         }

@@ -18,7 +18,6 @@ mod stack;
 mod survey;
 
 pub use data::{is_resource_data, read_resource_data};
-pub use javascript::uncalled::calls_of_declarations;
 pub use kinds::has_inputs_that_matter;
-pub use outline::Outline;
+pub use outline::{Outline, calls_of_declarations};
 pub use program::{PROJECT_FILES, Settings, read_program, stacks};

@@ -108,3 +108,12 @@ impl Outline {
             && !self.constant_texts.iter().any(|name| name == written)
     }
 }
+
+/// The name of each function and class at the top of a file, with a call of it whose arguments are unknown.
+pub fn calls_of_declarations(file: &Arc<SourceFile>) -> Vec<(String, String)> {
+    if Span::new(file, 0..0).is_in_python() {
+        python::uncalled::calls(file)
+    } else {
+        javascript::uncalled::calls(file)
+    }
+}

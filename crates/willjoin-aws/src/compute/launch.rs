@@ -1,7 +1,7 @@
 //! `aws_launch_template` and `aws_launch_configuration`: the image, the user data and the role.
 
 use willjoin_model::resource::{Kind, ResourceId, Value};
-use willjoin_model::{Dialect, Encoding, Fact, NodeGroup, ResourceType, Text, UserData};
+use willjoin_model::{Encoding, Fact, NodeGroup, ResourceType, Text, UserData};
 
 use super::image;
 use crate::inventory::Inventory;

@@ -101,14 +101,7 @@ impl<'a> Machine<'a> {
     pub(super) fn require(&mut self, specifier: Option<&Datum>, site: &Span) -> Datum {
         match specifier.and_then(Datum::as_str) {
             Some(specifier) => self.import(specifier, site),
-            None => {
-                self.note_unchecked(
-                    "the name of this module is unknown, so what it makes was not checked"
-                        .to_owned(),
-                    site,
-                );
-                self.derived("require", &Vec::from_iter(specifier.cloned()))
-            }
+            None => self.unknown_module(&specifier.cloned().unwrap_or_default(), site),
         }
     }
 

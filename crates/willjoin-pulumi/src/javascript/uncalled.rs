@@ -16,8 +16,7 @@ use super::syntax;
 /// No program declares it, so its properties are unknown values.
 const CALLER: &str = "$caller";
 
-/// The name of each function and class at the top of a file, with a call of it whose arguments are unknown.
-pub fn calls_of_declarations(file: &Arc<SourceFile>) -> Vec<(String, String)> {
+pub fn calls(file: &Arc<SourceFile>) -> Vec<(String, String)> {
     let allocator = Allocator::default();
     let mut finder = Finder { text: &file.text, calls: Vec::new() };
     if let Ok(program) = syntax::parse(&allocator, file) {

@@ -175,6 +175,11 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
     pub fn copy_entries(&mut self, into: &Datum, from: &Datum) {
         let (entries, gap) = self.entries_of(from);
         gap.iter().for_each(|cause| self.forget(into, cause));
+        if let (Some(id), Some(cause)) =
+            (into.as_object(), self.object(from).and_then(|it| it.unsure_keys.clone()))
+        {
+            self.objects[id.0].unsure_keys = Some(cause);
+        }
         for (key, value) in
             entries.into_iter().filter(|(key, _)| gap.is_none() || key.known().is_some())
         {

@@ -100,6 +100,10 @@ impl Datum {
         Is::External(path.into()).into()
     }
 
+    pub fn bytes(text: Text) -> Self {
+        Is::Buffer { text, is_gzipped: false }.into()
+    }
+
     pub fn promise(value: Datum) -> Self {
         if matches!(value.is, Is::Promise(_)) { value } else { Is::Promise(Rc::new(value)).into() }
     }
@@ -218,4 +222,18 @@ pub fn to_number(value: &Datum) -> Option<f64> {
 /// The argument at `index`, which is undefined if it is left out.
 pub fn nth(arguments: &[Datum], index: usize) -> Datum {
     arguments.get(index).cloned().unwrap_or_default()
+}
+
+/// The positions that a slice means by its start and its end, which may count from the end.
+pub fn slice_range(arguments: &[Datum], length: usize) -> Option<std::ops::Range<usize>> {
+    let position = |value: Datum, default: usize| {
+        let index = if value.is_undefined() { default as i64 } else { value.as_index()? };
+        Some(if index < 0 {
+            (length as i64 + index).max(0) as usize
+        } else {
+            (index as usize).min(length)
+        })
+    };
+    let (start, end) = (position(nth(arguments, 0), 0)?, position(nth(arguments, 1), length)?);
+    Some(start..end.max(start))
 }

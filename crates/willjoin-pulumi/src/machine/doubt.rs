@@ -112,12 +112,17 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             let Some(cause) = cause else { continue };
             match cell {
                 Cell::Items(id) => {
-                    drop(self.objects[id.0].gap.get_or_insert_with(|| unsure(cause)))
+                    self.objects[id.0].gap.get_or_insert_with(|| unsure(cause));
                 }
                 // Python raises on a name that has no value, so code that reads it gets the new one.
                 Cell::Variable(..) if L::DIALECT.is_python() && before.is_undefined() => {}
                 _ => {
                     let after = self.read(&cell);
+                    if let Cell::Entry(id, _) = cell
+                        && (before.is_undefined() || after.is_undefined())
+                    {
+                        self.objects[id.0].unsure_keys = Some(unsure(cause));
+                    }
                     let merged = self.either(before, after, cause);
                     self.write(cell, merged);
                 }
@@ -183,6 +188,11 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
                     let merged = self.allocate(shape, Vec::new(), Vec::new(), gap);
                     for key in keys {
                         let [x, y] = [&a, &b].map(|side| self.get(side, &key.clone().into()));
+                        if let Some(id) =
+                            merged.as_object().filter(|_| x.is_undefined() || y.is_undefined())
+                        {
+                            self.objects[id.0].unsure_keys = Some(unsure(cause));
+                        }
                         let value = self.merge(x, y, cause, levels - 1);
                         self.set(&merged, &key.into(), value);
                     }

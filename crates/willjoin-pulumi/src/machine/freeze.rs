@@ -19,6 +19,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             (Is::Bool(flag), _) => Kind::Bool(*flag).into(),
             (Is::Number(number) | Is::WholeFloat(number), _) => Kind::Number(*number).into(),
             (Is::String(text) | Is::Path(text), _) => text.clone().into(),
+            (Is::Buffer { .. }, _) if L::DIALECT.is_python() => Kind::Opaque("bytes".into()).into(),
             (Is::Buffer { .. }, _) => Kind::Opaque("a Buffer".into()).into(),
             (Is::Regex(_) | Is::Config(_), _) => {
                 Kind::Opaque("an object that is no resource".into()).into()
@@ -75,6 +76,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
                     .collect(),
                 gap,
             ),
+            Shape::Set if L::DIALECT.is_python() => Kind::Opaque("a set".into()),
             Shape::Set => Kind::Opaque("a Set".into()),
             Shape::Map => Kind::Opaque("a Map".into()),
             Shape::Code(code) => Kind::Opaque(L::describe(code).into()),

@@ -15,12 +15,15 @@ pub struct ObjectId(pub usize);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ScopeId(pub usize);
 
+#[derive(Clone)]
 pub struct Object<Code> {
     pub shape: Shape<Code>,
     pub entries: Vec<(Text, Datum)>,
     pub items: Vec<Datum>,
     /// Set if it may have other entries; or if its items may not all be there, or may each stand for several.
     pub gap: Option<Arc<Hole>>,
+    /// Set if code that may not have run has made or removed one of its entries.
+    pub unsure_keys: Option<Arc<Hole>>,
 }
 
 #[derive(Clone)]
@@ -56,7 +59,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         gap: Option<Arc<Hole>>,
     ) -> Datum {
         self.spend(4 * (2 + entries.len() + items.len()));
-        self.objects.push(Object { shape, entries, items, gap });
+        self.objects.push(Object { shape, entries, items, gap, unsure_keys: None });
         Is::Object(ObjectId(self.objects.len() - 1)).into()
     }
 

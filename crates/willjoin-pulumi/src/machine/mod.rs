@@ -19,7 +19,7 @@ use willjoin_model::{
 };
 
 pub use collections::{Gap, ODD_KEY, part_of};
-pub use datum::{Datum, Is, is_same, nth, source_names, sources_of, to_number};
+pub use datum::{Datum, Is, is_same, nth, slice_range, source_names, sources_of, to_number};
 pub use doubt::{Cell, assumption, unsure};
 pub use files::in_base64;
 pub use flow::Exits;
@@ -86,6 +86,8 @@ pub struct Outcome {
     /// Files that do not exist, each with the name of the hole that stands for it.
     pub absent_files: Vec<(String, Fault)>,
     pub reach: Reach,
+    /// The program is certain to stop with an error of its own.
+    pub has_raised: bool,
 }
 
 impl<'a, L: Language<'a>> Machine<'a, L> {
@@ -173,6 +175,22 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         }
         let separated = texts.into_iter().flat_map(|text| [separator.clone(), text]).skip(1);
         separated.collect::<Text>().into()
+    }
+
+    pub fn repeated(&mut self, text: &Text, count: usize) -> Option<Text> {
+        self.affords(count.saturating_mul(text.weight().max(1))).then_some(())?;
+        Some(match text.known() {
+            // One piece for each repeat would make every later step slow.
+            Some(known) => text.rewritten(&known.repeat(count)),
+            None => std::iter::repeat_n(text.clone(), count).collect(),
+        })
+    }
+
+    /// What an import gives whose name is unknown.
+    pub fn unknown_module(&mut self, name: &Datum, site: &Span) -> Datum {
+        let reason = "the name of this module is unknown, so what it makes was not checked";
+        self.note_unchecked(reason.to_owned(), site);
+        self.derived("require", std::slice::from_ref(name))
     }
 
     pub fn note_flow(&mut self, through: &Span, value: &Datum) {

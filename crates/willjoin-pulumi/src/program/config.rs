@@ -100,6 +100,13 @@ impl Config {
         })
     }
 
+    /// Takes what was guessed to be unset for unknown from now on. Returns whether anything was.
+    pub fn withhold_guesses(&mut self) -> bool {
+        let has_guessed = self.guessed.take().is_some();
+        self.withholds_defaults |= has_guessed;
+        has_guessed
+    }
+
     pub fn assumption(&self) -> Option<String> {
         let key = self.guessed.borrow().clone()?;
         Some(format!(
@@ -138,7 +145,7 @@ impl Config {
         let is_guess = self.stacks.is_empty() || !self.stacks.iter().zip(&values).all(is_shown);
         let values: Vec<Value> =
             values.into_iter().map(|value| value.or(default.clone())).collect();
-        let written = |value: &Value| crate::emit::json(value, "", "");
+        let written = |value: &Value| crate::emit::json(value, "");
         let value = values.first().unwrap_or(&default);
         match () {
             () if values

@@ -1,48 +1,33 @@
-//! Programs in other languages than TypeScript and JavaScript. Only the constructors of node groups are looked for.
+//! Programs in other languages than TypeScript, JavaScript and Python. Only the constructors of node groups are looked for.
 
 use std::sync::Arc;
 
 use regex_lite::Regex;
 use willjoin_model::{
     Fault, FaultKind, GroupKind, Label, NodeGroup, Project, Remark, SourceFile, Span, UserData,
-    Version, limits,
+    limits,
 };
 
 use super::sources::sources;
 use super::{Surroundings, pins};
+use crate::components::eks::LOSES_VPC_CNI;
 use crate::kinds;
-
-/// From the release that brought other languages, to the one whose plugin can rebuild a VpcCni.
-const LOSES_VPC_CNI: std::ops::Range<Version> = Version(0, 22, 0)..Version(0, 32, 0);
 
 struct Language {
     runtime: &'static str,
     name: &'static str,
     endings: &'static [&'static str],
-    comment: &'static str,
     /// Patterns for the imports of the package. Where one has a group, that is the name that it gets.
     imports: &'static [(&'static str, &'static str)],
     /// What stands between that name and the class.
     before_class: &'static str,
 }
 
-const LANGUAGES: [Language; 3] = [
-    Language {
-        runtime: "python",
-        name: "Python",
-        endings: &[".py"],
-        comment: "#",
-        imports: &[
-            (r"import\s+pulumi_eks(?:\s+as\s+(\w+))?", "pulumi_eks"),
-            (r"from\s+pulumi_eks\s+import\s", ""),
-        ],
-        before_class: "",
-    },
+const LANGUAGES: [Language; 2] = [
     Language {
         runtime: "go",
         name: "Go",
         endings: &[".go"],
-        comment: "//",
         imports: &[(
             r#"(?m)^\s*(?:import\s+)?(?:(\w+)[ \t]+)?"github\.com/pulumi/pulumi-eks/sdk[/\w]*/go/eks""#,
             "eks",
@@ -53,7 +38,6 @@ const LANGUAGES: [Language; 3] = [
         runtime: "dotnet",
         name: ".NET",
         endings: &[".cs", ".fs", ".vb"],
-        comment: "//",
         imports: &[
             (r"using\s+(\w+)\s*=\s*Pulumi\.Eks\s*;", ""),
             (r"(?:using|open|Imports)\s+Pulumi\.Eks\b[^.]", ""),
@@ -92,11 +76,11 @@ fn constructors(
         // An ARN in a string often ends in `/*`.
         let opens_comment = |at: &usize| *at == 0 || text[..*at].ends_with(char::is_whitespace);
         let opened = text[..range.start].rmatch_indices("/*").map(|(at, _)| at).find(opens_comment);
-        let in_block_comment = opened > text[..range.start].rfind("*/") && language.comment == "//";
-        let in_docstring = text[..range.start].matches("\"\"\"").count() % 2 == 1;
-        let is_code = !before.contains(language.comment)
+        let in_block_comment = opened > text[..range.start].rfind("*/");
+        let in_raw_string = text[..range.start].matches("\"\"\"").count() % 2 == 1;
+        let is_code = !before.contains("//")
             && !in_block_comment
-            && !in_docstring
+            && !in_raw_string
             && !before.trim_end().ends_with("class");
         is_code.then(|| {
             (
@@ -138,11 +122,8 @@ pub fn survey(around: &Surroundings<'_>, runtime: &str, site: Option<Span>) -> P
     };
     let Some(language) = language else { return project };
     let works_around = |file: &Arc<SourceFile>| {
-        let mut lines = file
-            .text
-            .lines()
-            .filter_map(|line| line.split(language.comment).next())
-            .map(|line| line.to_lowercase().replace('_', ""));
+        let mut lines =
+            file.text.lines().filter_map(|line| line.split("//").next()).map(str::to_lowercase);
         lines.any(|line| {
             line.split_once("usedefaultvpccni").is_some_and(|(_, value)| {
                 !value.split(',').next().unwrap_or_default().contains("false")

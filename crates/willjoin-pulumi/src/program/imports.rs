@@ -3,7 +3,7 @@
 use willjoin_model::path;
 
 use super::string_at;
-use super::surroundings::{NOT_GIVEN, Surroundings};
+use super::surroundings::Surroundings;
 
 const ENDINGS: [&str; 8] = [".ts", ".tsx", ".mts", ".cts", ".js", ".mjs", ".cjs", ".json"];
 
@@ -49,16 +49,9 @@ impl Surroundings<'_> {
     pub fn resolve(&self, specifier: &str, from: &str) -> Import {
         if specifier.starts_with('.') || specifier.starts_with('/') {
             let found = path::join(&path::parent(from), specifier);
-            return self.module_at(&found).map_or_else(
-                || match () {
-                    () if !self.is_readable(&found) => {
-                        Import::Missing(self.interface.outside_root())
-                    }
-                    () if self.may_lack(&found) => Import::Missing(NOT_GIVEN.to_owned()),
-                    () => Import::Missing("does not exist".to_owned()),
-                },
-                Import::File,
-            );
+            return self
+                .module_at(&found)
+                .map_or_else(|| Import::Missing(self.why_missing(&found)), Import::File);
         }
         let aliased = self.aliases.iter().find_map(|(pattern, target)| {
             self.module_at(&path::clean(&target.replace('*', matched(pattern, specifier)?)))

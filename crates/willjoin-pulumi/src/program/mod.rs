@@ -5,6 +5,7 @@ mod foreign;
 mod imports;
 mod packages;
 mod pins;
+mod python_imports;
 mod ranges;
 mod sources;
 mod surroundings;
@@ -13,15 +14,18 @@ mod tsconfig;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
-use willjoin_model::{Files, Interface, ModuleUse, Project, Remark, Span, Text, UserData, path};
+use willjoin_model::{
+    Dialect, Files, Interface, ModuleUse, Project, Remark, Span, Text, UserData, path,
+};
 
 pub use imports::Import;
+pub use python_imports::PythonModule;
 pub use surroundings::{Surroundings, Unread};
 
 use crate::components::eks::Release;
 use crate::machine::Outcome;
 use crate::stack::Stack;
-use crate::{javascript, survey};
+use crate::{javascript, python, survey};
 use config::Config;
 use willjoin_model::resource::{ReadViews, Value};
 
@@ -67,6 +71,7 @@ fn surroundings<'a>(
         has_classic_awsx: false,
         aliases: Vec::new(),
         packages: OnceCell::new(),
+        python_roots: OnceCell::new(),
         missing: RefCell::default(),
         unused: RefCell::default(),
     }
@@ -133,34 +138,61 @@ fn survey_folder(
     let main = path::join(&around.folder, manifest.get("main").as_str().unwrap_or("."));
     let is_file = around.files.kind(&main) == Some(willjoin_model::EntryKind::File);
     around.folder = if is_file { path::parent(&main) } else { main.clone() };
-    if !["nodejs", "bun"].contains(&runtime) {
-        return Ok(foreign::survey(around, runtime, site));
-    }
-    around.release = pins::of_node_project(around)?;
-    around.has_classic_awsx = pins::has_classic_awsx(around);
-    around.aliases = tsconfig::aliases(around);
-    let Some(main) = is_file.then_some(main).or_else(|| imports::entry_point(around)) else {
-        let reason = format!(
-            "the program of {project_file} has no index.ts or index.js, and no `main` that exists"
-        );
+    let (main, lacks) = match runtime {
+        "nodejs" | "bun" => {
+            around.release = pins::of_node_project(around)?;
+            around.has_classic_awsx = pins::has_classic_awsx(around);
+            around.aliases = tsconfig::aliases(around);
+            (
+                is_file.then_some(main).or_else(|| imports::entry_point(around)),
+                "index.ts or index.js",
+            )
+        }
+        "python" => {
+            around.release = pins::of_foreign_project(around, runtime)
+                .unwrap_or_else(|| Release::unpinned(None))
+                .in_dialect(Dialect::PulumiPython);
+            let main = if is_file { main } else { path::join(&main, "__main__.py") };
+            (around.is_file(&main).then_some(main), "__main__.py")
+        }
+        _ => return Ok(foreign::survey(around, runtime, site)),
+    };
+    let Some(main) = main else {
+        let reason =
+            format!("the program of {project_file} has no {lacks}, and no `main` that exists");
         return Ok(Project {
             unchecked: vec![Remark::new(reason, site).hiding_groups()],
             ..Project::default()
         });
     };
-    Ok(survey_program(around, &main, survey_stack))
+    let evaluate = if runtime == "python" { python::evaluate } else { javascript::evaluate };
+    let mut outcome = evaluate(&main, around);
+    // A program that raises on the defaults of its config is never run with them.
+    if outcome.has_raised && around.config.withhold_guesses() {
+        outcome = evaluate(&main, around);
+    }
+    Ok(survey_program(around, outcome, survey_stack))
 }
 
-fn survey_program(around: &Surroundings<'_>, main: &str, survey_stack: SurveyStack<'_>) -> Project {
-    let Outcome { stack, mut project, absent_files, reach } = javascript::evaluate(main, around);
+fn survey_program(
+    around: &Surroundings<'_>,
+    outcome: Outcome,
+    survey_stack: SurveyStack<'_>,
+) -> Project {
+    let Outcome { stack, mut project, absent_files, reach, .. } = outcome;
     if !project.errors.is_empty() {
         return project;
     }
     let guess = around.config.assumption();
-    reach.sort_constructors(&sources::of_node_program(around), guess.as_deref(), &mut project);
+    let sources = if stack.dialect.is_python() {
+        sources::of_python_program(around)
+    } else {
+        sources::of_node_program(around)
+    };
+    reach.sort_constructors(&sources, guess.as_deref(), &mut project);
     let release = &around.release;
     if stack.resources.iter().any(|resource| resource.kind.starts_with("eks:")) {
-        let name = || "@pulumi/eks".to_owned();
+        let name = || stack.dialect.own_words("@pulumi/eks");
         project.modules.push(ModuleUse::new(
             String::new(),
             name(),

@@ -6,8 +6,8 @@ use willjoin_model::{EntryKind, SourceFile, limits, path};
 
 use super::Surroundings;
 
-const NOT_SOURCE: [&str; 7] =
-    ["venv", "env", "vendor", "node_modules", "bin", "obj", "site-packages"];
+const NOT_SOURCE: [&str; 8] =
+    ["venv", "env", "vendor", "node_modules", "bin", "obj", "site-packages", "__pycache__"];
 
 const BUILT_OR_TESTS: [&str; 7] = ["build", "dist", "out", "sdk", "test", "tests", "__tests__"];
 
@@ -21,6 +21,17 @@ pub fn of_node_program(around: &Surroundings<'_>) -> Vec<Arc<SourceFile>> {
             && ![".d.ts", ".test.", ".spec."].iter().any(|mark| file.contains(mark))
             && !below.split('/').any(|folder| BUILT_OR_TESTS.contains(&folder))
             && !has_source
+    };
+    sources(around, &is_own)
+}
+
+pub fn of_python_program(around: &Surroundings<'_>) -> Vec<Arc<SourceFile>> {
+    let is_own = |file: &str| {
+        let below = file.strip_prefix(&around.folder).unwrap_or(file);
+        let is_test = path::file_name(file).starts_with("test_") || file.ends_with("_test.py");
+        file.ends_with(".py")
+            && !is_test
+            && !below.split('/').any(|folder| BUILT_OR_TESTS.contains(&folder))
     };
     sources(around, &is_own)
 }

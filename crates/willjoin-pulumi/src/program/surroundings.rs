@@ -12,7 +12,7 @@ use super::config::Config;
 use crate::components::eks::Release;
 use willjoin_model::resource::Value;
 
-pub const NOT_GIVEN: &str = "is not among the files that were given";
+const NOT_GIVEN: &str = "is not among the files that were given";
 const NOT_UTF8: &str = "is not UTF-8: save it again as UTF-8";
 
 pub struct Surroundings<'a> {
@@ -29,6 +29,8 @@ pub struct Surroundings<'a> {
     pub aliases: Vec<(String, String)>,
     /// The folders of the repository's own packages, by name, once an import asks.
     pub packages: OnceCell<BTreeMap<String, String>>,
+    /// The folders from which Python may have the repository's own packages installed, once an import asks.
+    pub python_roots: OnceCell<Vec<String>>,
     pub missing: RefCell<BTreeSet<String>>,
     /// Files that could not be used, and that the check can go on without.
     pub unused: RefCell<Vec<Remark>>,
@@ -61,6 +63,17 @@ impl Surroundings<'_> {
             self.missing.borrow_mut().insert(path.to_owned());
         }
         willjoin_model::may_lack(self.files, path)
+    }
+
+    /// A clause that says why an import leads to no file.
+    pub fn why_missing(&self, path: &str) -> String {
+        if !self.is_readable(path) {
+            self.interface.outside_root()
+        } else if self.may_lack(path) {
+            NOT_GIVEN.to_owned()
+        } else {
+            "does not exist".to_owned()
+        }
     }
 
     /// The program's folder, and those above it that may be read.
@@ -104,7 +117,7 @@ impl Surroundings<'_> {
         })
     }
 
-    fn located(&self, written: &str) -> Option<String> {
+    pub fn located(&self, written: &str) -> Option<String> {
         let found = match path::is_absolute(written) {
             true => path::relative(&path::clean(written), &self.files.real_path(".")),
             false => path::join(&self.folder, written),

@@ -31,7 +31,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             (_, Is::Undefined) => return Some(value),
             ("", Is::Unknown(hole)) if hole.filled => Text::hole(hole.clone()).into(),
             (_, Is::Unknown(_)) => value,
-            ("", Is::Object(_)) => self.emitted(&found, |value| emit::json(value, "", ""))?,
+            ("", Is::Object(_)) => self.emitted(&found, |value| emit::json(value, ""))?,
             ("", _) => self.text(&value).into(),
             ("Number", _) => Is::Number(to_number(&value)?).into(),
             ("Boolean", Is::String(_)) => (value.as_str()? == "true").into(),

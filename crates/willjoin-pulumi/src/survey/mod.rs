@@ -1,5 +1,6 @@
 //! Offers a stack's resources to the views, and collects the faults that only Pulumi has.
 
+mod base64;
 mod changes;
 mod graph;
 pub mod names;
@@ -8,7 +9,7 @@ mod resources;
 pub mod stringified;
 
 use willjoin_model::resource::{ReadViews, Value};
-use willjoin_model::{Dialect, Manifest, Project, Remark, Route};
+use willjoin_model::{Manifest, Project, Remark, Route};
 
 use crate::components::{self, eks::Release};
 use crate::stack::Stack;
@@ -21,9 +22,9 @@ pub fn survey<Views>(
     mut project: Project,
     read_views: ReadViews<Views>,
 ) -> (Project, Views) {
-    project.dialect = Dialect::Pulumi;
+    project.dialect = stack.dialect;
     for id in stack.ids() {
-        let mut faults = stringified::take_out(&mut stack[id]);
+        let mut faults = stringified::take_out(&mut stack[id], project.dialect);
         faults.extend(options::faults(&stack, &stack[id]));
         if kinds::is_for_nodes(&stack[id].kind) {
             let address = stack.address(stack.owner(id));

@@ -19,7 +19,8 @@ const MAKE_CHILDREN_LATE: [&str; 5] = [
 pub fn faults(stack: &Stack, resource: &Resource) -> Vec<Fault> {
     let option = resource.options.entry("dependsOn");
     let mut faults = Vec::new();
-    visit_leaves(&option, "dependsOn", &mut |path, leaf| {
+    let dialect = stack.dialect;
+    visit_leaves(&option, &dialect.input("dependsOn"), dialect.is_python(), &mut |path, leaf| {
         let mut fault = match leaf.kind {
             Kind::Resource(id) => empty_dependency(stack, id)
                 .map(|why| resource.fault(FaultKind::EmptyDependency(why), leaf)),
@@ -45,13 +46,28 @@ pub fn faults(stack: &Stack, resource: &Resource) -> Vec<Fault> {
     faults
 }
 
-/// The SDK goes into arrays, promises and Outputs.
-fn visit_leaves(value: &Value, path: &str, visit: &mut dyn FnMut(&str, &Value)) {
-    let Kind::List(items, _) = &value.kind else { return visit(path, value) };
+/// The SDK goes into lists, promises and Outputs. Python's, with `is_flat`, takes no list inside a list.
+fn visit_leaves(value: &Value, path: &str, is_flat: bool, visit: &mut dyn FnMut(&str, &Value)) {
+    let Kind::List(items, _) = &value.kind else {
+        if !value.is_absent() {
+            visit(path, value);
+        }
+        return;
+    };
     for (index, item) in items.iter().enumerate() {
         let item = Value { wrapper: item.wrapper.or(value.wrapper), ..item.clone() };
-        visit_leaves(&item, &format!("{path}[{index}]"), visit);
+        let path = format!("{path}[{index}]");
+        if is_flat && item.wrapper.is_none() {
+            visit(&path, &item)
+        } else {
+            visit_leaves(&item, &path, is_flat, visit)
+        }
     }
+}
+
+/// Picks the words for the program's language.
+fn by_language<'w>(stack: &Stack, javascript: &'w str, python: &'w str) -> &'w str {
+    if stack.dialect.is_python() { python } else { javascript }
 }
 
 /// What to call a value that is certain not to be a resource.
@@ -59,26 +75,35 @@ fn describe(stack: &Stack, value: &Value) -> Option<String> {
     let is_data = |kind: HoleKind| kind == HoleKind::Computed;
     let plain = match &value.kind {
         Kind::String(text) if value.wrapper == Some(Wrapper::Output) => {
+            let output = by_language(stack, "Output<string>", "Output[str]");
             return Some(match (text.known(), &value.sources()[..]) {
                 (None, [source]) => format!(
-                    "`{}`, an Output<string> of {}",
+                    "`{}`, an {output} of {}",
                     text.quote().replace(['«', '»'], ""),
                     stack[*source]
                 ),
-                _ => format!("an Output<string> that holds \"{}\"", text.quote()),
+                _ => format!("an {output} that holds \"{}\"", text.quote()),
             });
         }
         Kind::String(text) => format!("the string \"{}\"", text.quote()),
+        Kind::Null if stack.dialect.is_python() => "None".to_owned(),
+        Kind::Bool(flag) if stack.dialect.is_python() => {
+            if *flag { "True" } else { "False" }.to_owned()
+        }
         Kind::Bool(flag) => format!("the boolean {flag}"),
         Kind::Number(_) => "a number".to_owned(),
-        Kind::List(..) => "an array".to_owned(),
+        Kind::List(..) => by_language(stack, "an array", "a list").to_owned(),
         Kind::Map(_, Some(hole)) | Kind::Unknown(hole) if is_data(hole.kind) => {
             format!("`{}`, which is plain data", hole.name)
         }
         Kind::Map(entries, None) => {
             let keys: Vec<String> = entries.iter().take(3).map(|(key, _)| key.quote()).collect();
             let more = if entries.len() > keys.len() { ", …" } else { "" };
-            format!("the plain object {{{}{more}}}", keys.join(", "))
+            format!(
+                "the {} {{{}{more}}}",
+                by_language(stack, "plain object", "dictionary"),
+                keys.join(", ")
+            )
         }
         Kind::Opaque(what) => what.to_string(),
         _ => return None,
@@ -96,7 +121,8 @@ fn refused_dependency(
     path: &str,
     leaf: &Value,
 ) -> Option<Fault> {
-    let what = describe(stack, leaf).filter(|_| !leaf.is_off())?;
+    let skips_false_values = !stack.dialect.is_python();
+    let what = describe(stack, leaf).filter(|_| !(skips_false_values && leaf.is_off()))?;
     let holds_resources =
         leaf.entries().iter().any(|(_, value)| matches!(value.kind, Kind::Resource(_)));
     let is_lookup = leaf.from.iter().any(|id| stack[*id].is_external);
@@ -104,10 +130,20 @@ fn refused_dependency(
         Kind::Map(..) if stack.referent(&leaf.entry("cluster"), &[kinds::CLUSTER]).is_some() => {
             "list the cluster itself; its `core` is a record of data about it"
         }
-        Kind::Map(..) if holds_resources => {
-            "list the resources in it, or pass `Object.values()` of it"
+        Kind::Map(..) if holds_resources => by_language(
+            stack,
+            "list the resources in it, or pass `Object.values()` of it",
+            "list the resources in it, or pass `list(….values())` of it",
+        ),
+        Kind::Null => "leave it out of the list",
+        Kind::List(..) => "spread it into the list, with `*`",
+        Kind::Opaque(what)
+            if ["set", "Set", "generator", "iterator", "view"]
+                .iter()
+                .any(|word| what.contains(word)) =>
+        {
+            by_language(stack, "spread it into an array", "wrap it in `list()`")
         }
-        Kind::Opaque(what) if what.contains("Set") => "spread it into an array",
         Kind::Opaque(_) => "list the resource that it makes",
         _ if is_lookup => {
             "remove it: a lookup is no resource, and using its result already waits for it"
@@ -115,16 +151,21 @@ fn refused_dependency(
         _ if !leaf.from.is_empty() => {
             "list the resource itself, and not its `id` or another of its outputs"
         }
-        _ => "list the resource object that `new` returns; a name or a URN does not do",
+        _ => by_language(
+            stack,
+            "list the resource object that `new` returns; a name or a URN does not do",
+            "list the resource object itself; a name or a URN does not do",
+        ),
     };
     let why =
         Explanation::new(format!("`{path}` of {resource} is not a resource: it is {what}"), cure);
     let mut fault = resource.fault(FaultKind::NotAResource(why), leaf);
     let option = resource.options.entry("dependsOn");
     fault.remedy = resource_for_output(leaf, &option).filter(|_| !is_lookup);
-    fault
-        .assumes
-        .extend((!leaf.is_on()).then(|| "the value is neither empty nor undefined".to_owned()));
+    fault.assumes.extend(
+        (skips_false_values && !leaf.is_on())
+            .then(|| "the value is neither empty nor undefined".to_owned()),
+    );
     Some(fault)
 }
 
@@ -189,7 +230,11 @@ fn empty_dependency(stack: &Stack, id: ResourceId) -> Option<Explanation> {
             if component.kind.ends_with(":Chart") {
                 "depend on the chart's `ready` property"
             } else {
-                "depend on its `resources.apply(Object.values)`"
+                by_language(
+                    stack,
+                    "depend on its `resources.apply(Object.values)`",
+                    "depend on its `resources.apply(lambda made: list(made.values()))`",
+                )
             },
         ));
     }
@@ -213,7 +258,11 @@ fn empty_dependency(stack: &Stack, id: ResourceId) -> Option<Explanation> {
         ),
         false => Explanation::new(
             format!("none of the resources that {component} makes is its child"),
-            "give them `{ parent: this }`",
+            by_language(
+                stack,
+                "give them `{ parent: this }`",
+                "give them `opts=pulumi.ResourceOptions(parent=self)`",
+            ),
         ),
     })
 }
@@ -224,13 +273,17 @@ fn refused_option(
     name: &str,
     value: &Value,
 ) -> Option<(String, &'static str)> {
-    const OWN_OBJECT: &str =
-        "pass the object that `new` returns, with no Output or promise around it";
+    let own_object = by_language(
+        stack,
+        "pass the object that `new` returns, with no Output or promise around it",
+        "pass the resource object itself, with no Output around it",
+    );
     let wanted = if name == "parent" { "a resource" } else { "a provider" };
     let what = match (name, &value.kind, value.wrapper) {
         ("providers", ..) => {
             let refusal = ("is an option of components only".to_owned(), "use `provider`");
-            return (resource.is_custom && value.is_on()).then_some(refusal);
+            return (resource.is_custom && value.is_on() && !stack.dialect.is_python())
+                .then_some(refusal);
         }
         (_, _, Some(Wrapper::Output)) => "an Output".to_owned(),
         (_, _, Some(Wrapper::Promise)) => "a promise".to_owned(),
@@ -245,5 +298,5 @@ fn refused_option(
         }
         _ => describe(stack, value).filter(|_| value.is_on())?,
     };
-    Some((format!("is not {wanted}: it is {what}"), OWN_OBJECT))
+    Some((format!("is not {wanted}: it is {what}"), own_object))
 }

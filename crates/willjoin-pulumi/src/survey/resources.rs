@@ -2,13 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use willjoin_model::resource::{Extent, Kind, Maker, Place, ResourceId, Resources, Value, Wrapper};
+use willjoin_model::resource::{Extent, Kind, Maker, Place, ResourceId, Resources, Value};
 use willjoin_model::{
-    Dialect, Edit, Graph, GroupKind, Image, Label, NodeGroup, NodeId, Project, Remedy,
-    ResourceType, Text,
+    Dialect, Graph, GroupKind, Image, Label, NodeGroup, NodeId, Project, ResourceType, Text,
 };
 
-use super::{changes, graph, names};
+use super::{base64, changes, graph, names};
 use crate::kinds;
 use crate::stack::{Resource, Stack};
 
@@ -117,7 +116,7 @@ fn type_in(stack: &Stack, id: ResourceId) -> Option<ResourceType> {
 
 impl Resources for StackResources {
     fn dialect(&self) -> Dialect {
-        Dialect::Pulumi
+        self.stack.dialect
     }
 
     fn extent(&self) -> Extent {
@@ -215,10 +214,10 @@ impl Resources for StackResources {
     fn add_group(&mut self, mut group: NodeGroup, id: ResourceId, launch: Option<ResourceId>) {
         if self.stack.owner(id) != id && matches!(group.image, Image::Own { .. }) {
             let site = group.user_data_site.clone().unwrap_or_else(|| group.declared.clone());
-            group.wrapper = Some(Label::new(site, "@pulumi/eks"));
+            group.wrapper = Some(Label::new(site, self.stack.dialect.own_words("@pulumi/eks")));
         }
         if let Some(launch) = launch {
-            group.base64_remedy = in_base64(&self.stack[launch].inputs.get("userData"));
+            group.base64_remedy = base64::remedy(&self.stack[launch].inputs.get("userData"));
             if self.stack[self.stack.owner(launch)].kind == kinds::EKS_MANAGED_GROUP {
                 group.could_be_bootstrapped_by = Some(Maker::PulumiEks);
             }
@@ -233,24 +232,4 @@ impl Resources for StackResources {
     fn project(&mut self) -> &mut Project {
         &mut self.project
     }
-}
-
-/// Only a property on one line is known in full.
-fn in_base64(given: &Value) -> Option<Remedy> {
-    let property = given.span.as_ref().filter(|span| {
-        span.is_in_javascript() && span.rest().trim_start_matches(' ').starts_with([',', '}'])
-    })?;
-    let value = property.source().strip_prefix("userData:")?.trim_start();
-    let value = property.narrow(property.range().len() - value.len()..property.range().len());
-    let (before, after) = match given.wrapper {
-        None => ("Buffer.from(", r#").toString("base64")"#),
-        Some(Wrapper::Output) => {
-            ("(", r#").apply((text) => Buffer.from(text).toString("base64"))"#)
-        }
-        Some(Wrapper::Promise) => return None,
-    };
-    Some(Remedy::new(
-        "encode it in base64",
-        [Edit::before(&value, before), Edit::after(&value, after)],
-    ))
 }

@@ -1,4 +1,4 @@
-use willjoin_model::{DecodeError, Os, Part};
+use willjoin_model::{DecodeError, FaultKind, Os, Part};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
@@ -13,13 +13,25 @@ passes the plan, and EC2 refuses it at apply.
 
 The reverse mistake is to encode what is already encoded, such as the `rendered` of a
 `cloudinit_config`. Bottlerocket cannot read that, and AL2's cloud-init may not. nodeadm takes one
-extra layer off, but the scripts beside its config may not run."#,
+extra layer off, but the scripts beside its config may not run.
+
+Python's `b64encode` gives bytes, which the Pulumi SDK refuses. `str()` of them adds `b'` and `'`; use `.decode()`."#,
     symptoms: &["Invalid BASE64 encoding of user data", "InvalidUserData.Malformed"],
     layer: Layer::Format,
     check,
 };
 
 fn check(context: &Context<'_>) -> Vec<Draft> {
+    let mut drafts = wrong_layers(context);
+    drafts.extend(context.each_fault(|fault| {
+        let FaultKind::BytesAsUserData { input } = &fault.kind else { return None };
+        let message = format!("the program raises a ValueError: `{input}` is given bytes");
+        Some(Draft::rejection(fault, message).help("make a string of them, with `.decode()`"))
+    }));
+    drafts
+}
+
+fn wrong_layers(context: &Context<'_>) -> Vec<Draft> {
     context.each_document(|node, document| {
         let span = node.user_data_place();
         if document.encoding.is_none()
@@ -32,9 +44,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             );
             return Some(
                 draft
-                    .help(Part::Either {
+                    .help(Part::Code {
                         terraform: "wrap the value in `base64encode()`",
-                        pulumi: "encode it: `Buffer.from(text).toString(\"base64\")`",
+                        javascript: "encode it: `Buffer.from(text).toString(\"base64\")`",
+                        python: "encode it: `base64.b64encode(text.encode()).decode()`",
                     })
                     .remedy(node.group.base64_remedy.clone()),
             );

@@ -65,9 +65,11 @@ fn how_to_route(blockage: &Blockage<'_>) -> Message {
         Some(Maker::VpcModule) => "put the nodes in the module's private subnets, with \
                                    `enable_nat_gateway = true` and a public subnet for the gateway"
             .into(),
-        Some(Maker::Awsx) => "put the nodes in private subnets, with a `natGateways.strategy` \
-                              other than `None`"
-            .into(),
+        Some(Maker::Awsx) => Part::AboutPulumi(
+            "put the nodes in private subnets, with a `natGateways.strategy` \
+                              other than `None`",
+        )
+        .into(),
         Some(Maker::Eksctl) => "leave `vpc.nat.gateway` on, or set `privateCluster.enabled`".into(),
         _ => "give the table a route for `0.0.0.0/0`, to a NAT gateway".into(),
     }

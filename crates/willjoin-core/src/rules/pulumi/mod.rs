@@ -2,6 +2,7 @@
 
 mod depends_on_empty_component;
 mod eks_package_bug;
+mod kubeconfig_lacks_role;
 mod not_a_resource;
 mod output_in_string;
 mod plugin_loses_vpc_cni;
@@ -13,6 +14,7 @@ use super::Rule;
 pub const RULES: &[Rule] = &[
     depends_on_empty_component::RULE,
     eks_package_bug::RULE,
+    kubeconfig_lacks_role::RULE,
     not_a_resource::RULE,
     output_in_string::RULE,
     plugin_loses_vpc_cni::RULE,

@@ -17,12 +17,15 @@ pub const RULE: Rule = Rule {
 | `provider` | A provider | Anything else, `null` included |
 | `providers` | Nothing on a resource that is no component | |
 
+Python's `depends_on` is stricter. It takes a resource, or a list or a tuple of resources and Outputs of them, and refuses `None` in the list, a list inside it, a generator and a bare `values()`.
+
 `dependsOn: [x.id]` passes the first preview, while the id is unknown, and fails in the update.
 
 If the trace has frames in `cmd/provider`, or the resource that fails is a CloudFormation stack that
 you did not declare, your `dependsOn` is not at fault: see `plugin-loses-vpc-cni`."#,
     symptoms: &[
         "was passed a value that was not a Resource",
+        "'depends_on' was passed a value … that was not a Resource",
         "Resource parent is not a valid Resource",
         "provider.getPackage is not a function",
         "Do not supply 'providers' option to a CustomResource",

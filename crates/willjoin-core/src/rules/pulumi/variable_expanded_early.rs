@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use willjoin_model::{FaultKind, Text};
+use willjoin_model::{FaultKind, Part, Text, message};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
@@ -77,11 +77,12 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
         let FaultKind::WrappedScript(script) = &fault.kind else { return None };
         let uses = early_uses(script);
         let (first, others) = uses.split_first()?;
-        let message = format!(
-            "`{}` is empty when the script runs: @pulumi/eks writes it through an unquoted \
-             here-document, which expands it first",
-            first.quote()
-        );
+        let message = message![
+            format!("`{}` is empty when the script runs: ", first.quote()),
+            Part::AboutPulumi(
+                "@pulumi/eks writes it through an unquoted here-document, which expands it first"
+            ),
+        ];
         let mut draft =
             Draft::of_fault(fault, Outcome::Degraded, message).at_most(Severity::Warning);
         draft.span = first.span().unwrap_or(draft.span);
@@ -90,7 +91,7 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             .take(5)
             .fold(draft, |draft, other| draft.related(other.span(), "and so is this"));
         Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help(
-            "escape each `$` with a backslash, which in a string of JavaScript is written `\\\\$`",
+            "escape each `$` with a backslash, which in a program's string is written `\\\\$`",
         ))
     })
 }

@@ -1,5 +1,5 @@
 use willjoin_boot::arguments::{BootstrapCall, OPTIONS};
-use willjoin_model::{Text, spelling};
+use willjoin_model::{Part, Text, spelling};
 
 use crate::findings::draft::Draft;
 use crate::rules::kubelet::bad_kubelet_flag::WITHOUT_DOCKER;
@@ -65,8 +65,10 @@ fn first_fault(node: &Node<'_>, call: &BootstrapCall<'_>) -> Option<Draft> {
                  does not run bootstrap.sh",
             file.quote()
         );
-        let help = "keep the `<` inside quotes; @pulumi/eks adds single quotes only around \
-                        two or more flags, and a quote of your own ends them";
+        let help = Part::AboutPulumi(
+            "keep the `<` inside quotes; @pulumi/eks adds single quotes only around \
+                        two or more flags, and a quote of your own ends them",
+        );
         return Some(node.error(Outcome::NeverJoins, file, message).help(help));
     }
     if let Some(draft) = refusal(node, call) {

@@ -1,5 +1,5 @@
 use willjoin_boot::shell::{Script, Step};
-use willjoin_model::{FaultKind, Text};
+use willjoin_model::{FaultKind, Part, Text, message};
 
 use crate::findings::draft::Draft;
 use crate::rules::{Context, Layer, Rule};
@@ -78,13 +78,13 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             };
             Some((step, what))
         })?;
-        let message = format!("this {what}: `nodeUserData` runs after the bootstrap");
+        let message = message![format!("this {what}: "), Part::AboutPulumi("`nodeUserData` runs after the bootstrap")];
         let mut draft =
             Draft::of_fault(fault, Outcome::Ignored, message).at_most(Severity::Warning);
         draft.span = step.written.span().map_or(draft.span, |span| span.first_line());
         Some(draft.related(Some(fault.span.clone()), "the script is handed over here").help(
-            "use `kubeletExtraArgs` or `bootstrapExtraArgs`, restart the service, or write all of \
-             the user data in `nodeUserDataOverride`",
+            Part::AboutPulumi("use `kubeletExtraArgs` or `bootstrapExtraArgs`, restart the service, or write all of \
+             the user data in `nodeUserDataOverride`"),
         ))
     })
 }

@@ -57,8 +57,8 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
             }
             (_, Some(_)) => "give the module `cluster_endpoint`, `cluster_auth_base64` and \
                              `cluster_service_cidr`; use v20.5.3 or later"
-                .to_owned(),
-            (_, None) => format!("add what is missing under `{table}`"),
+                .into(),
+            (_, None) => format!("add what is missing under `{table}`").into(),
         };
         let message = format!(
             "the node never joins: `{table}` has no `{}`, and nothing adds that for a custom AMI",

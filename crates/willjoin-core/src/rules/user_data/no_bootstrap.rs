@@ -2,7 +2,7 @@ use willjoin_boot::cloud_config::CloudConfig;
 use willjoin_boot::sequence::Phase;
 use willjoin_boot::{Boot, Document, tree};
 use willjoin_model::resource::Maker;
-use willjoin_model::{GroupKind, Image, NodeGroup, Os, Text};
+use willjoin_model::{GroupKind, Image, Message, NodeGroup, Os, Part, Text};
 
 use crate::findings::draft::Draft;
 use crate::rules::node::Node;
@@ -137,15 +137,14 @@ fn draft(group: &NodeGroup, boot: &Boot) -> Draft {
             (!stock && group.image_joins_by_itself.is_none())
                 .then(|| "the image does not join a cluster by itself".to_owned()),
         )
-        .help(
-            group
-                .could_be_bootstrapped_by
-                .map_or_else(|| format!("add to the user data {needed}"), how_to_have_it_written),
-        )
+        .help(group.could_be_bootstrapped_by.map_or_else(
+            || format!("add to the user data {needed}").into(),
+            how_to_have_it_written,
+        ))
 }
 
 /// How to have a module or a component write the bootstrap.
-pub fn how_to_have_it_written(maker: Maker) -> String {
+pub fn how_to_have_it_written(maker: Maker) -> Message {
     let advice = match maker {
         Maker::PulumiEks => {
             "@pulumi/eks pins an image whenever it is given `userData`, so add the bootstrap to \
@@ -154,5 +153,5 @@ pub fn how_to_have_it_written(maker: Maker) -> String {
         }
         _ => "set `enable_bootstrap_user_data = true`, so that the module writes the bootstrap",
     };
-    advice.to_owned()
+    Part::AboutPulumi(advice).into()
 }

@@ -82,9 +82,10 @@ fn check(context: &Context<'_>) -> Vec<Draft> {
                 }
             }
             .related(text.span(), "the path is written here")
-            .help(Part::Either {
+            .help(Part::Code {
                 terraform: "wrap the path in `file()`",
-                pulumi: "read the file, with `fs.readFileSync(path, \"utf8\")`",
+                python: "read the file, with `Path(path).read_text()`",
+                javascript: "read the file, with `fs.readFileSync(path, \"utf8\")`",
             })
         };
         paths.map(draft).collect::<Vec<_>>()

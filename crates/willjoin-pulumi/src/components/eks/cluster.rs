@@ -72,6 +72,7 @@ impl Component<'_> {
         self.stack[cluster].identifiers.extend(args.get("name").text());
         if !self.throws() {
             self.map_roles(&own);
+            self.check_kubeconfig();
         }
         if !args.get("fargate").is_off() {
             self.child(kinds::FARGATE_PROFILE, "-fargateProfile", Value::default());

@@ -52,7 +52,7 @@ impl Component<'_> {
             self.reject_for_now(
                 &ami_type,
                 &ami_type,
-                format!("it cannot tell the OS of the AMI type `{shown}`"),
+                format!("it cannot tell the OS of the AMI type \"{shown}\""),
                 "use a type that `eks.AmiType` lists, or a launch template of your own",
             );
             return Os::Unknown;

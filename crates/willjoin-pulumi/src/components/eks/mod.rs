@@ -1,6 +1,7 @@
 //! The model of @pulumi/eks: what each release refuses, ignores and gets wrong, and the resources that it makes.
 
 mod cluster;
+mod identity;
 mod image;
 mod managed;
 mod rejections;
@@ -14,7 +15,7 @@ use willjoin_model::{
 };
 
 pub use image::AMI_TYPES;
-pub use release::Release;
+pub use release::{LOSES_VPC_CNI, Release};
 
 use super::Expansion;
 use crate::kinds;
@@ -68,6 +69,12 @@ impl Component<'_> {
         &self.stack[self.id].kind
     }
 
+    /// The model is worded for Node.js, and has no text of the user's between backticks.
+    fn spelt(&self, why: Explanation) -> Explanation {
+        let dialect = self.stack.dialect;
+        Explanation::new(dialect.own_words(&why.reason), dialect.own_words(&why.cure))
+    }
+
     fn place(&self, value: &Value) -> Option<Span> {
         Some(self.stack[self.id].place(value))
     }
@@ -87,9 +94,10 @@ impl Component<'_> {
         reason: impl Into<String>,
         cure: impl Into<String>,
     ) {
-        let reason = format!("{} throws: {}", self.stack[self.id], reason.into());
+        let why = self.spelt(Explanation::new(reason, cure));
+        let reason = format!("{} throws: {}", self.stack[self.id], why.reason);
         self.report(
-            FaultKind::RejectedOption(Explanation::new(reason, cure)),
+            FaultKind::RejectedOption(Explanation { reason, ..why }),
             value,
             Some((because_of, "because of this")),
         );
@@ -115,7 +123,7 @@ impl Component<'_> {
 
     fn ignore(&mut self, name: &str, value: &Value, because_of: &Value, why: Explanation) {
         self.report(
-            FaultKind::IgnoredOption { name: name.to_owned(), why },
+            FaultKind::IgnoredOption { name: self.stack.dialect.input(name), why: self.spelt(why) },
             value,
             Some((because_of, "this decides so")),
         );
@@ -138,7 +146,7 @@ impl Component<'_> {
                 Explanation::new(format!("@pulumi/eks {} {what}", self.release.version), cure);
             let pin = Value::default().at(self.release.site.clone());
             self.report(
-                FaultKind::PackageBug { effect, why },
+                FaultKind::PackageBug { effect, why: self.spelt(why) },
                 value,
                 Some((&pin, "the version is set here")),
             );

@@ -91,9 +91,10 @@ impl Component<'_> {
         let args = self.args.clone();
         self.reject_pairs(&args, OF_CLUSTER);
         let provider = self.stack[self.id].options.entry("provider");
-        // A remote component gets its providers as a map, so from version 3 it never sees this one.
+        // A remote component gets its providers as a map, and never sees this one.
+        let is_remote = self.is_from(V3) || self.stack.dialect.is_python();
         if self.is_from(Version(0, 30, 0))
-            && !self.is_from(V3)
+            && !is_remote
             && provider.is_on()
             && args.get("providerCredentialOpts").is_off()
         {

@@ -1,12 +1,15 @@
 //! Which release of the eks package a project gets.
 
-use willjoin_model::{Span, Version};
+use willjoin_model::{Dialect, Span, Version};
 
 /// The last release of each minor version.
 const KNOWN: &str = "0.15.0 0.16.6 0.17.4 0.18.24 0.19.5 0.20.0 0.21.0 0.22.0 0.23.0 0.30.0 \
                      0.31.0 0.32.0 0.33.0 0.34.0 0.35.0 0.36.0 0.37.1 0.38.0 0.39.0 0.40.0 0.41.2 \
                      0.42.7 1.0.4 2.0.0 2.1.0 2.2.1 2.3.0 2.4.0 2.5.2 2.6.0 2.7.10 2.8.1 3.0.2 \
                      3.1.0 3.2.0 3.3.0 3.4.0 3.5.0 3.6.0 3.7.0 3.8.1 3.9.1 4.0.1 4.1.0 4.2.0 4.3.0";
+
+/// From the release that brought other languages, to the one whose plugin can rebuild a VpcCni.
+pub const LOSES_VPC_CNI: std::ops::Range<Version> = Version(0, 22, 0)..Version(0, 32, 0);
 
 pub struct Release {
     pub version: Version,
@@ -46,6 +49,16 @@ impl Release {
             assumes_no_addition = Some(behaves_alike);
         }
         Self { version, requested: None, site, assumes, assumes_no_addition, broken_aws: None }
+    }
+
+    /// With the package's name as the language has it.
+    pub fn in_dialect(self, dialect: Dialect) -> Self {
+        let spell = |assumption: Option<String>| assumption.map(|words| dialect.own_words(&words));
+        Self {
+            assumes: spell(self.assumes),
+            assumes_no_addition: spell(self.assumes_no_addition),
+            ..self
+        }
     }
 
     pub fn unpinned(site: Option<Span>) -> Self {

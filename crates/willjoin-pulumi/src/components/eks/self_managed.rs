@@ -10,6 +10,19 @@ use crate::kinds;
 use willjoin_model::resource::Value;
 
 impl Component<'_> {
+    fn check_vpc_cni(&mut self, cluster: &GivenCluster) {
+        let has_vpc_cni = cluster.id.is_none() || cluster.args.get("useDefaultVpcCni").is_off();
+        let is_affected = self.stack.dialect.is_python() && self.kind() == kinds::EKS_GROUP;
+        if is_affected && has_vpc_cni && super::LOSES_VPC_CNI.contains(&self.release.version) {
+            let kind = FaultKind::LostVpcCni {
+                language: "Python",
+                version: self.release.version.to_string(),
+            };
+            let pin = Value::default().at(self.release.site.clone());
+            self.report(kind, &Value::default(), Some((&pin, "the version is set here")));
+        }
+    }
+
     pub(super) fn self_managed_group(&mut self) {
         let (args, cluster) = (self.args.clone(), self.given_cluster());
         self.make_self_managed(&args, &cluster);
@@ -37,6 +50,7 @@ impl Component<'_> {
                 None,
             );
         }
+        self.check_vpc_cni(cluster);
         let replacement = args.get("nodeUserDataOverride");
         let mut user_data = match replacement.text().filter(|_| !replacement.is_off()) {
             // The provider leaves a launch configuration's user data alone if it looks encoded.

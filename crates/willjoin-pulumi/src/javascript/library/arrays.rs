@@ -2,8 +2,8 @@
 
 use willjoin_model::{Hole, Span, Text};
 
-use super::strings::slice_range;
 use crate::javascript::Machine;
+use crate::machine::slice_range;
 use crate::machine::{Cell, Datum, Gap, Is, Shape, assumption, is_same, nth, unsure};
 
 impl Machine<'_> {

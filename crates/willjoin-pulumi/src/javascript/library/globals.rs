@@ -163,7 +163,7 @@ impl Machine<'_> {
         let is_plain = nth(arguments, 1).is_nullish() == Some(true)
             && !matches!(value.kind, Kind::Absent)
             && step.len() <= 10;
-        self.emitted(&with_outputs_stringified(&value), |value| emit::json(value, &step, ""))
+        self.emitted(&with_outputs_stringified(&value), |value| emit::json(value, &step))
             .filter(|_| is_plain)
     }
 }

@@ -93,7 +93,7 @@ impl Machine<'_> {
             options.clone()
         };
         match encoding.is_nullish()? {
-            true => Some(Is::Buffer { text, is_gzipped: false }.into()),
+            true => Some(Datum::bytes(text)),
             false => buffer_to_string(&text, false, &encoding, site),
         }
     }

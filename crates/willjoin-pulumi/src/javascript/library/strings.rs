@@ -6,24 +6,10 @@ use regex_lite::RegexBuilder;
 use willjoin_model::{HOLE, Hole, Span, Text};
 
 use crate::javascript::Machine;
-use crate::machine::{Datum, Is, nth};
+use crate::machine::{Datum, Is, nth, slice_range};
 
 /// Where a pattern matches, and then where each of its groups does.
 type Match = Vec<Option<Range<usize>>>;
-
-/// The positions that `slice` means by its arguments.
-pub fn slice_range(arguments: &[Datum], length: usize) -> Option<Range<usize>> {
-    let position = |value: Datum, default: usize| {
-        let index = if value.is_undefined() { default as i64 } else { value.as_index()? };
-        Some(if index < 0 {
-            (length as i64 + index).max(0) as usize
-        } else {
-            (index as usize).min(length)
-        })
-    };
-    let (start, end) = (position(nth(arguments, 0), 0)?, position(nth(arguments, 1), length)?);
-    Some(start..end.max(start))
-}
 
 /// What a hole holds is taken not to match.
 fn matches(text: &Text, pattern: &Datum, all: bool) -> Option<Vec<Match>> {
@@ -109,16 +95,7 @@ impl Machine<'_> {
                     .collect();
                 return Some(self.joined(texts, &Text::default()));
             }
-            "repeat" => {
-                let count = usize::try_from(first.as_index()?)
-                    .ok()
-                    .filter(|count| self.affords(count.saturating_mul(text.weight().max(1))))?;
-                match text.known() {
-                    // One piece for each repeat would make every later step slow.
-                    Some(known) => text.rewritten(&known.repeat(count)),
-                    None => std::iter::repeat_n(text.clone(), count).collect(),
-                }
-            }
+            "repeat" => self.repeated(text, usize::try_from(first.as_index()?).ok()?)?,
             "includes" | "startsWith" | "endsWith" | "indexOf" if arguments.len() > 1 => {
                 return None;
             }

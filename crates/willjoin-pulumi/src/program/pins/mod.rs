@@ -101,8 +101,9 @@ fn locked(
 }
 
 fn unparsed(path: &str, cause: &str) -> Remark {
-    let clause =
-        format!("cannot be parsed, so no version of {NPM_NAME} was taken from it: {cause}");
+    let is_of_node = locks::NODE.iter().any(|(name, _)| *name == path::file_name(path));
+    let package = if is_of_node { NPM_NAME } else { "pulumi-eks" };
+    let clause = format!("cannot be parsed, so no version of {package} was taken from it: {cause}");
     Remark::about_file(path, &clause)
 }
 
