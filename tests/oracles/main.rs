@@ -1,13 +1,15 @@
-//! Compares willjoin's readings of YAML, user data, kubelet's flags, units, overlays and changes with those of the real programs.
+//! Compares willjoin's readings of YAML, user data, kubelet's flags, Python, units, overlays and changes with those of the real programs.
 //!
 //! `WILLJOIN_ORACLE_INPUTS` sets how many seeded inputs each comparison makes.
 
 #![cfg(test)]
 
 mod cloud_init;
+mod cpython;
 mod go_yaml;
 mod kubelet;
 mod kustomize;
+mod pip;
 mod provider;
 mod terragrunt;
 

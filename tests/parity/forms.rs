@@ -10,6 +10,7 @@ pub enum Form {
     Terraform,
     Plan,
     Pulumi,
+    Python,
     Manifest,
 }
 
@@ -20,6 +21,7 @@ const PULUMI_EKS: &str = "4.3.0";
 pub struct Forms {
     pub terraform: Files,
     pub pulumi: Files,
+    pub python: Files,
     pub manifest: Files,
     /// A JSON object of the variables that the plan is made with, and that the source leaves unknown.
     pub variables: Option<String>,
@@ -30,6 +32,7 @@ impl Forms {
         let mut forms = Self {
             terraform: Vec::new(),
             pulumi: Vec::new(),
+            python: Vec::new(),
             manifest: Vec::new(),
             variables: None,
         };
@@ -40,7 +43,9 @@ impl Forms {
                     .terraform
                     .extend([("main.tf".to_owned(), group.terraform()), user_data.clone()]);
                 forms.pulumi.extend(cases::pulumi_program(PULUMI_EKS, &group.typescript()));
-                forms.pulumi.push(user_data);
+                forms.pulumi.push(user_data.clone());
+                forms.python.extend(cases::python_program(PULUMI_EKS, &group.python()));
+                forms.python.push(user_data);
                 continue;
             }
             match *heading {
@@ -51,6 +56,9 @@ impl Forms {
                     let program = imports.to_owned() + &with_pieces(body, "index.ts");
                     forms.pulumi.extend(cases::pulumi_program(PULUMI_EKS, &program));
                 }
+                "__main__.py" => forms
+                    .python
+                    .extend(cases::python_program(PULUMI_EKS, &with_pieces(body, heading))),
                 path if path.ends_with(".tf") => {
                     forms.terraform.push((path.to_owned(), with_pieces(body, "main.tf")));
                 }

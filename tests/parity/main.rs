@@ -1,10 +1,11 @@
 //! One configuration gives the same findings and verdicts as Terraform source, as a plan made
-//! from that source, as a Pulumi program and as a manifest.
+//! from that source, as a Pulumi program in TypeScript and in Python, and as a manifest.
 
 #![cfg(test)]
 #![expect(clippy::print_stdout, reason = "the reports of a failing test")]
 
 mod forms;
+mod mocks;
 mod plans;
 mod sdk;
 
@@ -19,14 +20,14 @@ const OF_ONE_LANGUAGE: [&str; 3] = ["terraform", "pulumi", "manifests"];
 /// The rules of these families also need a quiet case.
 const NEED_A_QUIET_CASE: [&str; 4] = ["access", "launch", "network", "ordering"];
 
-const ALL: &[Form] = &[Form::Terraform, Form::Plan, Form::Pulumi];
+const ALL: &[Form] = &[Form::Terraform, Form::Plan, Form::Pulumi, Form::Python];
 
 /// The forms in which a rule's fault cannot be written, and why.
 const EXEMPT: [(&str, &[Form], &str); 6] = [
     ("cluster-read-too-early", &[Form::Plan], "the fault is that the plan fails"),
     (
         "dependency-cycle",
-        &[Form::Plan, Form::Pulumi],
+        &[Form::Plan, Form::Pulumi, Form::Python],
         "the plan fails, and a program cannot refer to a resource before it makes it",
     ),
     ("dropped-user-data", &[Form::Plan], "the text reaches no resource"),
@@ -83,6 +84,7 @@ impl ParityCase {
             Form::Plan if self.lacks_plan => false,
             Form::Plan => self.has(Form::Terraform) && !(self.fires && is_exempt(&self.rule, form)),
             Form::Pulumi => !self.forms.pulumi.is_empty(),
+            Form::Python => !self.forms.python.is_empty(),
             Form::Manifest => !self.forms.manifest.is_empty(),
         }
     }
@@ -94,6 +96,7 @@ impl ParityCase {
                 report(&vec![("plan.json".to_owned(), plans::stored(&self.name))], "plan.json")
             }
             Form::Pulumi => report(&self.forms.pulumi, "."),
+            Form::Python => report(&self.forms.python, "."),
             Form::Manifest => report(&self.forms.manifest, "."),
         }
     }
@@ -176,7 +179,7 @@ fn every_rule_has_its_cases_in_every_form() {
 fn every_form_of_a_case_gives_its_answer() {
     let mut wrong = Vec::new();
     for case in all_cases() {
-        for form in [Form::Terraform, Form::Plan, Form::Pulumi, Form::Manifest] {
+        for form in [Form::Terraform, Form::Plan, Form::Pulumi, Form::Python, Form::Manifest] {
             if !case.has(form) {
                 continue;
             }
@@ -205,12 +208,12 @@ fn every_rule_case_of_user_data_alone_gives_the_same_answer_in_pulumi() {
                 continue;
             }
             let forms = Forms::of(&case);
-            let [terraform, pulumi] =
-                [forms.terraform, forms.pulumi].map(|files| Answer::of(&report(&files, ".")));
+            let [terraform, pulumi, python] = [forms.terraform, forms.pulumi, forms.python]
+                .map(|files| Answer::of(&report(&files, ".")));
             compared += 1;
-            if terraform != pulumi {
+            if terraform != pulumi || terraform != python {
                 wrong.push(format!(
-                    "{rule} / {}\n  Terraform {terraform:?}\n  Pulumi    {pulumi:?}",
+                    "{rule} / {}\n  Terraform {terraform:?}\n  Pulumi    {pulumi:?}\n  Python    {python:?}",
                     case.title
                 ));
             }

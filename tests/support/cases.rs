@@ -98,6 +98,29 @@ resource "aws_eks_node_group" "nodes" {{
         )
     }
 
+    pub fn python(&self) -> String {
+        let Self { ami_type, version, .. } = self;
+        let (image, release) = match &self.image {
+            Some(image) => (format!("image_id={image:?},"), String::new()),
+            None => (String::new(), format!("ami_type={ami_type:?}, version={version:?},")),
+        };
+        format!(
+            r#"template = aws.ec2.LaunchTemplate("nodes",
+    {image}
+    user_data=base64.b64encode(open("user-data", "rb").read()).decode(),
+)
+aws.eks.NodeGroup("nodes",
+    cluster_name="demo",
+    {release}
+    node_role_arn="arn:aws:iam::111122223333:role/node",
+    subnet_ids=["subnet-1"],
+    launch_template={{"id": template.id, "version": "$Latest"}},
+    scaling_config={{"desired_size": 1, "min_size": 1, "max_size": 1}},
+)
+"#
+        )
+    }
+
     pub fn typescript(&self) -> String {
         let Self { ami_type, version, .. } = self;
         let (image, release) = match &self.image {
@@ -155,6 +178,21 @@ const cluster = new eks.Cluster("demo", { version: "1.32", skipDefaultNodeGroup:
     ]
 }
 
+/// As [`pulumi_program`], in Python. `in_base64` in it encodes a string.
+pub fn python_program(version: &str, body: &str) -> Vec<(String, String)> {
+    let start = "import base64, json, pulumi\nimport pulumi_aws as aws\nimport pulumi_eks as eks\n\
+                 import pulumi_kubernetes as k8s\n\
+                 in_base64 = lambda text: base64.b64encode(text.encode()).decode()\n";
+    let cluster = r#"role = aws.iam.Role("node", assume_role_policy=pulumi.Config().require("trust"), managed_policy_arns=["arn:aws:iam::aws:policy/AdministratorAccess"])
+profile = aws.iam.InstanceProfile("node", role=role.name)
+cluster = eks.Cluster("demo", version="1.32", skip_default_node_group=True, instance_roles=[role])"#;
+    vec![
+        ("Pulumi.yaml".to_owned(), "name: demo\nruntime: python\n".to_owned()),
+        ("requirements.txt".to_owned(), format!("pulumi-eks=={version}\n")),
+        ("__main__.py".to_owned(), start.to_owned() + &body.replace("%cluster", cluster)),
+    ]
+}
+
 /// The files that one `--- heading` and its body stand for.
 fn section(heading: &str, body: &str) -> Vec<(String, String)> {
     let main = |text: String| ("main.tf".to_owned(), text);
@@ -170,6 +208,7 @@ fn section(heading: &str, body: &str) -> Vec<(String, String)> {
     match heading.split(' ').collect::<Vec<_>>()[..] {
         ["pieces"] => vec![main(with_pieces(body, "main.tf"))],
         ["module", version] => vec![main(module_call(version, body))],
+        ["python", version] => python_program(version, body),
         ["pulumi", version] => pulumi_program(version, body),
         [class @ ("ManagedNodeGroup" | "NodeGroup" | "NodeGroupV2"), version] => {
             let identity = if class == "ManagedNodeGroup" {

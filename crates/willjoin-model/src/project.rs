@@ -227,9 +227,10 @@ pub enum FaultKind {
     KubeconfigWithoutRole {
         cluster: String,
     },
-    /// Bytes, which the Python SDK refuses.
+    /// Bytes, which the Python SDK refuses, or what `str` makes of them.
     BytesAsUserData {
         input: String,
+        is_in_str: bool,
     },
     /// Options that make a component of @pulumi/eks throw.
     RejectedOption(Explanation),

@@ -20,4 +20,4 @@ mod survey;
 pub use data::{is_resource_data, read_resource_data};
 pub use kinds::has_inputs_that_matter;
 pub use outline::{Outline, calls_of_declarations};
-pub use program::{PROJECT_FILES, Settings, read_program, stacks};
+pub use program::{PROJECT_FILES, Settings, declared_resources, read_program, stacks};

@@ -202,3 +202,18 @@ scenario("a guess gives no failure, and what rests on it names its picker", asyn
   assert.match((await app.texts(".assumes"))[0], /a guess; pick one under “Module version”/);
   assert.deepEqual(await app.texts(".fix"), []);
 });
+
+scenario("a Pulumi program in Python is checked, whatever it is pasted over", async (app) => {
+  const program = [
+    "import pulumi_eks as eks",
+    'cluster = eks.Cluster("demo")',
+    'eks.NodeGroupV2("web", cluster=cluster, opts=pulumi.ResourceOptions(depends_on=["demo"]))',
+  ].join("\n");
+  await app.paste(program);
+  await assertFinds(app, "Pulumi program", "not-a-resource", '"demo"');
+  await app.press("Pulumi dependsOn");
+  await app.paste(program);
+  await assertFinds(app, "Pulumi program", "not-a-resource", '"demo"');
+  assert.match(await app.results.textContent(), /depends_on\[0\]/);
+  assert.doesNotMatch(await app.results.textContent(), /Could not be read/);
+});

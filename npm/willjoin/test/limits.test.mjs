@@ -73,8 +73,23 @@ const fanOut = Object.fromEntries([
   ["m24/main.tf", 'resource "aws_eks_node_group" "g" {}'],
 ]);
 
+const python = (source) => ({ "Pulumi.yaml": "runtime: python", "__main__.py": source });
+
 /** A case without a `path` checks its folder. `size` lengthens that file, and takes no disk. */
 const CASES = {
+  "nesting in Python": { files: python("x = " + "[".repeat(1e6)), says: "64 levels" },
+  "a loop in Python": { files: python("a = []\nwhile True: a.append({})"), says: "evaluation steps" },
+  "calls in Python": {
+    files: python("class A:\n  def __str__(self): return f'{[str(x) for x in [self]]}'\nstr(A())"),
+    says: "inside one another",
+  },
+  "the longest chains in Python": {
+    files: python(
+      `# NodeGroup of pulumi\na = ''${" + 'a'".repeat(3900)}\nb = lambda: ${"-".repeat(490)}1\nc = ${"lambda: ".repeat(490)}1`,
+    ),
+    says: "No node group",
+    status: 0,
+  },
   "a source file": { files: { "main.tf": "" }, path: "main.tf", size: 4096 * MIB, says: "16 MiB" },
   "a plan": {
     files: { "plan.json": '{"format_version":"1.2"' },

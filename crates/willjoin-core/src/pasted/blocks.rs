@@ -20,7 +20,9 @@ const MOST_BYTES_SEARCHED: usize = 256 << 10;
 /// Each try may read the rest of the text.
 const MOST_TRIES: usize = 64;
 
-static PULUMI: Pattern = Pattern::new(r#"["']@pulumi/|\bnew (aws|eks)\.[\w.]+\("#);
+static PULUMI: Pattern = Pattern::new(
+    r#"["']@pulumi/|\b(aws|eks)\.[\w.]*[A-Z]\w*\(|\bnew (aws|eks)\.[\w.]+\(|\b(import|from) pulumi"#,
+);
 static JSON: Pattern = Pattern::new(r#"^\s*\{\s*"[^"]*"\s*:"#);
 static APPLYING: Pattern = Pattern::new(r"^(\$ )?(cat|kubectl|eksctl|envsubst|tee) ");
 

@@ -12,7 +12,7 @@ pub const NO_BREAK_SPACE: char = '\u{a0}';
 const MOST_BYTES_LOOKED_AT: usize = 400;
 
 static FENCE_LANGUAGE: Pattern = Pattern::new(
-    r"^([\w+-]*\s*$|(?:hcl|terraform|tf|yaml|yml|bash|sh|shell|json|toml|ts|typescript) )",
+    r"^([\w+-]*\s*$|(?:hcl|terraform|tf|yaml|yml|bash|sh|shell|json|toml|ts|typescript|python) )",
 );
 static LOG: Pattern = Pattern::new(
     r#"(?i)^([╷│╵]|(error|warning|diagnostics|fatal)\b\s*([^=\s]|$)|\[ *\d+\.\d+\]|\w{3} +\d+ \d\d:\d\d|\d{4}[-/]\d\d[-/]\d\d|[EWIF]\d{4} \d|Cloud-init v|Traceback |at .*:\d+\)?$|\{"level"|\[[ℹ✖!✔]\]|[\w:]+ \([\w-]+\):$)"#,
@@ -34,6 +34,9 @@ static HCL_ENTRY: Pattern = Pattern::new(
 );
 static SCRIPT_CODE: Pattern = Pattern::new(
     r#"^(#!.*\b(ts-)?node\b|import (\*|\{|\w+ from)|["']use strict|export (const|default|function|async|class|interface|=)|(const|let|var) [\w{\[].*=|(async )?function \w|class \w+ extends|interface \w+ \{|(return |this\.\w+ = )?new (aws|eks|k8s)\.)"#,
+);
+static PYTHON_CODE: Pattern = Pattern::new(
+    r"^(import [\w.]+( as \w+|(, *\w+)*)\s*(#|$)|from [\w.]+ import [\w(*]|(async )?def \w+\(|class \w+(\([\w., ]*\))?:$|(return |[\w.]+ *= *)?(aws\.\w+|eks|ec2|iam|pulumi(_\w+)?(\.[a-z]\w*)?)\.[A-Z]\w*\()",
 );
 static COMMAND: Pattern = Pattern::new(
     r"^(\w+=[^=]|/[\w/.-]+( |$)|(sudo|set|export|echo|cat|yum|dnf|apt-get|amazon-linux-extras|systemctl|sysctl|mount|mkdir|curl|wget|sed|chmod|modprobe|iptables|nodeadm|aws|rm|cp|if|for) )",
@@ -145,6 +148,7 @@ impl<'t> Line<'t> {
     pub fn starts_code(&self) -> Option<TextKind> {
         let starts = [
             (&SCRIPT_CODE, TextKind::Pulumi),
+            (&PYTHON_CODE, TextKind::Pulumi),
             (&USER_DATA, TextKind::UserData),
             (&YAML_OBJECT, TextKind::Manifest),
             (&TERRAFORM_BLOCK, TextKind::Terraform),

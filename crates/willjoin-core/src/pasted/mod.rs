@@ -15,6 +15,7 @@ mod module_call;
 mod named;
 mod paste;
 mod program;
+mod python;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};

@@ -13,9 +13,9 @@ use crate::Options;
 use crate::pattern::Pattern;
 
 static SUPPORTING_NAME: Pattern = Pattern::new(
-    r"\.(tfvars(\.json)?|tftpl|tpl|tmpl|md|hcl|lock|py|go|cs|pem|key|crt|env)$|\.tfstate|^(Pulumi\.|package(-lock)?\.json|pnpm-lock|tsconfig|kustomization\.|willjoin\.toml|\.)",
+    r"\.(tfvars(\.json)?|tftpl|tpl|tmpl|md|hcl|lock|py|go|cs|pem|key|crt|env)$|\.tfstate|^(Pulumi\.|package(-lock)?\.json|pnpm-lock|requirements.*\.txt|pyproject\.toml|Pipfile|tsconfig|kustomization\.|willjoin\.toml|\.)",
 );
-static SCRIPT_NAME: Pattern = Pattern::new(r"\.[cm]?[jt]sx?$");
+static SCRIPT_NAME: Pattern = Pattern::new(r"\.([cm]?[jt]sx?|py)$");
 static DATA_NAME: Pattern = Pattern::new(r"\.(ya?ml|json|[cm]?[jt]sx?)$");
 /// HCL that is still being typed.
 static HCL_START: Pattern = Pattern::new(r#"^([a-z]+$|[a-z_]+\s*["{=]|\{)"#);

@@ -10,6 +10,7 @@ use super::TextKind;
 use super::code::Code;
 use super::layout::{Layout, Placing};
 use super::paste::{Paste, is_script_name};
+use super::python;
 
 /// The last of each major release, newest first.
 const RELEASES: [Version; 5] =
@@ -32,7 +33,7 @@ fn missing_imports(text: &str) -> String {
 }
 
 /// A call of each function and class that nothing else names, with unknown arguments.
-fn missing_calls(placing: &Placing<'_>, text: &str) -> String {
+fn missing_calls(placing: &Placing<'_>, text: &str, ending: &str) -> String {
     // A component has its own name in its type, as in "acme:index:Nodes".
     let is_word = |c: char| c.is_alphanumeric() || "_$:\"".contains(c);
     let others = placing.all.iter().filter(|paste| paste.path() != placing.paste.path());
@@ -40,25 +41,33 @@ fn missing_calls(placing: &Placing<'_>, text: &str) -> String {
     for text in others.map(|paste| &*paste.file.text).chain([text]) {
         text.split(|c| !is_word(c)).for_each(|word| *mentions.entry(word).or_default() += 1);
     }
-    let calls = calls_of_declarations(&SourceFile::new("pasted.ts", text, false));
+    let calls = calls_of_declarations(&SourceFile::new(format!("pasted{ending}"), text, false));
     calls
         .into_iter()
         .filter(|(name, _)| mentions.get(&**name) == Some(&1))
-        .map(|(_, call)| format!(";{call};\n"))
+        .map(|(_, call)| if ending == ".py" { format!("{call}\n") } else { format!(";{call};\n") })
         .collect()
 }
 
 /// Returns the folder of its project.
 pub fn place(placing: &mut Placing<'_>, mut code: Code) -> String {
     let text = code.text();
-    code.wrap(missing_imports(&text), missing_calls(placing, &text));
+    let is_python = python::is_python(&text);
+    let (ending, runtime, imports) = match is_python {
+        true => (".py", "python", python::missing_imports(&text)),
+        false => (".ts", "nodejs", missing_imports(&text)),
+    };
+    code.wrap(imports, missing_calls(placing, &text, ending));
     let (own, mut folder) = (placing.paste.path(), placing.folder());
     let has_project = |folder: &str| {
         PROJECT_FILES.iter().map(|name| path::join(folder, name)).any(|file| {
             placing.files.kind(&file).is_some() || placing.layout.added.contains_key(&file)
         })
     };
-    let keeps_name = placing.paste.is_loose && placing.id.1 == 0 && is_script_name(own);
+    let keeps_name = placing.paste.is_loose
+        && placing.id.1 == 0
+        && is_script_name(own)
+        && own.ends_with(".py") == is_python;
     // Inside another project it would be a module that nothing imports.
     if !keeps_name && has_project(&folder) {
         folder = placing.own_path("");
@@ -66,16 +75,18 @@ pub fn place(placing: &mut Placing<'_>, mut code: Code) -> String {
     let needs_project = !has_project(&folder);
     let path = match keeps_name {
         true => path_for(placing, &text),
-        false => path::join(&folder, path::file_name(&placing.own_path(".ts"))),
+        false => path::join(&folder, path::file_name(&placing.own_path(ending))),
     };
     placing.add(&path, &code);
     placing.open_folder(&folder);
     if needs_project {
         let project =
-            format!("name: pasted\nruntime: nodejs\nmain: {}\n", json!(path::file_name(&path)));
+            format!("name: pasted\nruntime: {runtime}\nmain: {}\n", json!(path::file_name(&path)));
         placing.add(&path::join(&folder, PROJECT_FILES[0]), &code.companion(project));
     }
-    if code.text().contains("@pulumi/eks") {
+    if is_python && code.text().contains("pulumi_eks") {
+        pin_python_package(placing, &folder);
+    } else if code.text().contains("@pulumi/eks") {
         pin_package(placing, &folder);
     }
     folder
@@ -110,11 +121,27 @@ fn pin_package(placing: &mut Placing<'_>, folder: &str) {
     placing.layout.added.insert(path, Json::Object(manifest).to_string());
 }
 
+fn pin_python_package(placing: &mut Placing<'_>, folder: &str) {
+    let manifests =
+        ["requirements.txt", "pyproject.toml", "Pipfile"].map(|name| path::join(folder, name));
+    let is_there = |file: &String| {
+        placing.files.kind(file).is_some() || placing.layout.added.contains_key(file)
+    };
+    if !manifests.iter().any(is_there) {
+        let version = placing.choices.package_version(&RELEASES);
+        placing.layout.added.insert(manifests[0].clone(), format!("pulumi-eks=={version}\n"));
+    }
+}
+
 /// Once something else is pasted over a program, its project file stands for nothing.
 pub fn drop_empty_projects(layout: &mut Layout, pastes: &[Paste]) {
     let is_overwritten = |paste: &&Paste| {
-        path::file_name(paste.path()).starts_with("index.")
-            && !matches!(paste.kind, TextKind::Pulumi | TextKind::Support)
+        let name = path::file_name(paste.path());
+        match paste.kind {
+            TextKind::Support => false,
+            TextKind::Pulumi => name.starts_with("index.") && python::is_python(&paste.file.text),
+            _ => name.starts_with("index."),
+        }
     };
     for paste in pastes.iter().filter(is_overwritten) {
         let folder = path::parent(paste.path());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use willjoin_model::{Hole, HoleKind, Recipe, Text};
+use willjoin_model::{Hole, HoleKind, Recipe, Text, text};
 
 use super::{Datum, Is, Language, Machine, ObjectId, ScopeId, Shape, is_same};
 
@@ -42,7 +42,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         match cell {
             Cell::Variable(scope, index) => self.scopes[scope.0].variables[*index].1.clone(),
             Cell::Entry(id, key) => self.own_entry(*id, key).unwrap_or_default(),
-            Cell::Items(_) => Datum::default(),
+            Cell::Items(id) => self.objects[id.0].items.len().into(),
         }
     }
 
@@ -71,7 +71,13 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         }
     }
 
+    /// For items, `before` is their number if more are only added to the end, and else undefined.
     pub fn note_change(&mut self, cell: &Cell, before: Datum) {
+        if let Cell::Items(id) = cell
+            && before.is_undefined()
+        {
+            self.objects[id.0].sure_items = Some(0);
+        }
         let Some(doubt) = self.doubts.last_mut() else { return };
         let is_older = match cell {
             Cell::Variable(scope, _) => scope.0 < doubt.scopes,
@@ -112,7 +118,13 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             let Some(cause) = cause else { continue };
             match cell {
                 Cell::Items(id) => {
-                    self.objects[id.0].gap.get_or_insert_with(|| unsure(cause));
+                    let (list, length) =
+                        (&mut self.objects[id.0], before.as_index().unwrap_or(0) as usize);
+                    let sure_so_far =
+                        if list.gap.is_none() { Some(length) } else { list.sure_items };
+                    list.sure_items = sure_so_far
+                        .map(|sure| sure.min(length).min(list.sure_items.unwrap_or(sure)));
+                    list.gap.get_or_insert_with(|| unsure(cause));
                 }
                 // Python raises on a name that has no value, so code that reads it gets the new one.
                 Cell::Variable(..) if L::DIALECT.is_python() && before.is_undefined() => {}
@@ -201,6 +213,16 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
                 _ => {}
             }
         }
+        if let (Is::String(shorter), Is::String(longer)) = (&a.is, &b.is)
+            && is_start_of_script(shorter, longer)
+        {
+            let rest =
+                self.merge("".into(), longer.slice(shorter.len()..longer.len()).into(), cause, 0);
+            return Datum {
+                site: b.site.clone(),
+                ..text![shorter, &Text::hole(rest.cause())].into()
+            };
+        }
         let site = b.site.clone().or(a.site.clone());
         let is_filled = [&a, &b].iter().all(|side| side.truth() == Some(true));
         let choices = match [&a, &b].map(as_text) {
@@ -232,8 +254,15 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         if self.is_array(value) {
             self.write(Cell::Items(id), Is::Unknown(unsure(cause)).into());
         }
-        self.objects[id.0].gap = Some(unsure(cause));
+        let object = &mut self.objects[id.0];
+        (object.gap, object.sure_items) = (Some(unsure(cause)), Some(0));
     }
+}
+
+/// Whether the one is a script to which the other only adds, so that its lines are certain either way.
+fn is_start_of_script(shorter: &Text, longer: &Text) -> bool {
+    let has_more = longer.len() > shorter.len() && longer.shape().starts_with(shorter.shape());
+    has_more && shorter.shape().contains('\n') && longer.slice(0..shorter.len()).is_same_as(shorter)
 }
 
 fn as_text(value: &Datum) -> Option<Text> {

@@ -24,6 +24,8 @@ pub struct Object<Code> {
     pub gap: Option<Arc<Hole>>,
     /// Set if code that may not have run has made or removed one of its entries.
     pub unsure_keys: Option<Arc<Hole>>,
+    /// How many of its first items are certain in spite of the gap, where that is known.
+    pub sure_items: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -59,7 +61,14 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
         gap: Option<Arc<Hole>>,
     ) -> Datum {
         self.spend(4 * (2 + entries.len() + items.len()));
-        self.objects.push(Object { shape, entries, items, gap, unsure_keys: None });
+        self.objects.push(Object {
+            shape,
+            entries,
+            items,
+            gap,
+            unsure_keys: None,
+            sure_items: None,
+        });
         Is::Object(ObjectId(self.objects.len() - 1)).into()
     }
 

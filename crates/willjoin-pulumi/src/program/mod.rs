@@ -24,7 +24,7 @@ pub use surroundings::{Surroundings, Unread};
 
 use crate::components::eks::Release;
 use crate::machine::Outcome;
-use crate::stack::Stack;
+use crate::stack::{Resource, Stack};
 use crate::{javascript, python, survey};
 use config::Config;
 use willjoin_model::resource::{ReadViews, Value};
@@ -117,6 +117,27 @@ pub fn read_program<Views: Default>(
     let Project { path, modules, .. } = &mut reading.project;
     modules.iter_mut().for_each(|module| module.project.clone_from(path));
     reading
+}
+
+/// The type, the name and the inputs of each resource that a program makes itself, for the tests that hold it
+/// against the real SDK.
+pub fn declared_resources(
+    files: &dyn Files,
+    project_file: &str,
+) -> Result<Vec<(String, String, Value)>, Remark> {
+    let settings = Settings::default();
+    let mut around = surroundings(files, &path::parent(project_file), &settings);
+    let mut declared = Vec::new();
+    let project = survey_folder(&mut around, project_file, &settings, &mut |stack, _, project| {
+        let is_of_model = |it: &Resource| {
+            it.parent
+                .is_some_and(|parent| stack[parent].span == it.span && !stack[parent].is_custom)
+        };
+        let own = stack.resources.iter().filter(|it| !it.is_external && !is_of_model(it));
+        declared.extend(own.map(|it| (it.kind.clone(), it.name.clone(), it.inputs.clone())));
+        project
+    })?;
+    project.errors.into_iter().next().map_or(Ok(declared), Err)
 }
 
 type SurveyStack<'a> = &'a mut dyn FnMut(Stack, &Release, Project) -> Project;

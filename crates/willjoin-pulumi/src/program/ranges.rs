@@ -27,6 +27,23 @@ pub fn allows(range: &str, version: Version) -> Option<bool> {
     any.collect::<Option<Vec<bool>>>().map(|answers| answers.contains(&true))
 }
 
+/// As [`allows`], for Python. There `2.7` is `2.7.0`, and only `2.7.*` is the whole series.
+pub fn pip_allows(range: &str, version: Version) -> Option<bool> {
+    let in_full = |clause: &str| {
+        // Poetry's `^` and `~` are npm's, and `~=` counts the parts that are written.
+        let is_comparison = clause.trim_start().starts_with(['<', '>', '=', '!']);
+        let is_short = clause.trim_end().ends_with(|c: char| c.is_ascii_digit())
+            && !clause.contains(char::is_alphabetic);
+        let missing = if is_comparison && is_short {
+            2usize.saturating_sub(clause.matches('.').count())
+        } else {
+            0
+        };
+        format!("{}{}", clause.trim_end(), ".0".repeat(missing))
+    };
+    allows(&range.split(',').map(in_full).collect::<Vec<_>>().join(","), version)
+}
+
 fn clause_allows(clause: &str, version: Version) -> Option<bool> {
     if ["*", "x", "latest"].contains(&clause) {
         return Some(true);

@@ -52,6 +52,7 @@ impl<'a> Machine<'a> {
             {
                 self.method(owner, name)
             }
+            Shape::Code(Code::Function(_)) if name == "setter" => self.method(owner, name),
             Shape::Record => {
                 let found = self.entry(owner, &Dialect::name_in_node(name).as_str().into());
                 if found.is_undefined() { Is::Null.into() } else { found }

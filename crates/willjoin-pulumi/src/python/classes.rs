@@ -241,6 +241,9 @@ impl<'a> Machine<'a> {
             Is::External(path) => self.sdk_call(path, arguments, &site),
             _ => None,
         };
+        // A model of pydantic's only holds what it is given, so it is no package that may make nodes.
+        let is_model = matches!(&base.is, Is::External(path) if path.starts_with("pydantic"));
+        let base = &if is_model { Is::Unknown(base.cause()).into() } else { base.clone() };
         let made = made.unwrap_or_else(|| self.unknown_object(base, &arguments.all(), &site));
         let (id, Some(ObjectId(index))) = (self.resource_of(&made), instance.as_object()) else {
             return;

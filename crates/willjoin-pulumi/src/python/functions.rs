@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ruff_python_ast::visitor::source_order::{SourceOrderVisitor, TraversalSignal};
 use ruff_python_ast::{AnyNodeRef, Decorator, Expr, ExprLambda, Parameters, Stmt, StmtFunctionDef};
 use ruff_text_size::TextRange;
+use willjoin_model::Text;
 
 use super::classes::BODY;
 use super::{Arguments, Code, Machine};
@@ -156,12 +157,7 @@ impl<'a> Machine<'a> {
         function: &Function<'a>,
         arguments: Arguments,
     ) -> Datum {
-        let memory = callee.as_object().filter(|_| function.is_cached).map(|id| {
-            let keys: Vec<Datum> =
-                arguments.all().iter().map(|argument| self.key_of(argument)).collect();
-            let key = self.array(keys, None);
-            Cell::Entry(id, self.repr(&key))
-        });
+        let memory = if function.is_cached { self.memory_for(callee, &arguments) } else { None };
         if let Some(known) =
             memory.as_ref().map(|cell| self.read(cell)).filter(|known| !known.is_undefined())
         {
@@ -172,6 +168,15 @@ impl<'a> Machine<'a> {
         let result = result.unwrap_or_else(|| self.derived("recursion", &arguments.all()));
         memory.into_iter().for_each(|cell| self.write(cell, result.clone()));
         result
+    }
+
+    /// Where a cached function keeps its result for these arguments. `None` if one of them is unknown.
+    fn memory_for(&mut self, function: &Datum, arguments: &Arguments) -> Option<Cell> {
+        let mut parts: Vec<Text> = arguments.named.iter().map(|(name, _)| name.clone()).collect();
+        for argument in arguments.all() {
+            parts.push(self.key_of(&argument).as_str()?.into());
+        }
+        Some(Cell::Entry(function.as_object()?, Text::joined(parts, "\n")))
     }
 
     fn run_body(&mut self, function: &Function<'a>, arguments: &Arguments) -> Datum {

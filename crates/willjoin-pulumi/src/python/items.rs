@@ -34,12 +34,14 @@ impl<'a> Machine<'a> {
 
     /// What a dictionary or a record holds under a key. It is undefined if there is certain to be nothing.
     pub(super) fn entry(&mut self, owner: &Datum, key: &Datum) -> Datum {
+        // Python takes `True` and `1.0` for the key `1`.
+        let has_twins = matches!(key.is, Is::Bool(_) | Is::WholeFloat(_));
         let key = self.key_of(key);
         let name = self.text(&key);
         if let Some(found) = owner.as_object().and_then(|id| self.own_entry(id, &name)) {
             return found;
         }
-        if name.known().is_none() {
+        if name.known().is_none() || has_twins {
             return self.any_entry(owner, &key);
         }
         let shown = name.quote();

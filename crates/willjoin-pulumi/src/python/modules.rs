@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ruff_python_ast::{Alias, ModModule, StmtImportFrom};
-use willjoin_model::{Hole, SourceFile, Span, Text, limits, path};
+use willjoin_model::{Hole, SourceFile, Span, limits, path};
 
 use super::names::STAR;
 use super::{Code, Machine, syntax};
@@ -27,16 +27,9 @@ impl<'a> Machine<'a> {
                 let Some((file, tree)) = self.parse(path) else {
                     return Datum::unfollowed("a file");
                 };
-                // A module's own name only matters in that it is not this one.
-                let name = if self.files.is_empty() {
-                    "__main__".into()
-                } else {
-                    Text::hole(Hole {
-                        filled: true,
-                        ..Hole::input("__name__", "it is the name of a module")
-                    })
-                    .into()
-                };
+                // Only the last part of a module's name is kept. What matters is that it is not `__main__`.
+                let stem = path::file_name(path).trim_end_matches(".py");
+                let name = if self.files.is_empty() { "__main__" } else { stem }.into();
                 let own_path = self.around.files.real_path(path).as_str().into();
                 (
                     self.file_scope(file, vec![("__name__", name), ("__file__", own_path)]),
@@ -115,7 +108,12 @@ impl<'a> Machine<'a> {
             _ => self.around.folder.clone(),
         };
         let clause = self.around.why_missing(&path::join(&folder, &format!("{name}.py")));
-        self.note_unchecked(format!("`{name}` {clause}, so what it makes was not checked"), site);
+        if self.is_uncaught() {
+            self.note_unchecked(
+                format!("`{name}` {clause}, so what it makes was not checked"),
+                site,
+            );
+        }
         Hole::derived(name, format!("`{name}` {clause}")).into()
     }
 

@@ -46,6 +46,9 @@ impl<'a> Machine<'a> {
                 let condition = self.as_bool(&value);
                 Some(condition.truth().map_or(condition, |holds| (!holds).into()))
             }
+            UnaryOp::USub if is_float(&value) => {
+                number_of(&value).and_then(|number| float(-number))
+            }
             UnaryOp::USub => arithmetic(Operator::Sub, &0.into(), &value),
             UnaryOp::UAdd => arithmetic(Operator::Add, &0.into(), &value),
             UnaryOp::Invert => None,

@@ -9,6 +9,8 @@ use willjoin_model::{Remark, SourceFile, Span, limits};
 
 /// Each operator, attribute or call of a chain is one more level of the tree.
 const MOST_LINKS: usize = 500;
+/// A script may be added up line by line, and the parser does not recurse on a sum.
+const SUMMANDS_PER_LINK: usize = 8;
 
 pub fn parse(file: &Arc<SourceFile>) -> Result<ModModule, Remark> {
     if let Some(clause) = excess(&file.text) {
@@ -28,34 +30,47 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<ModModule, Remark> {
 fn excess(source: &str) -> Option<String> {
     let mut tokens = lexer::lex(source, Mode::Module);
     let mut indents = 0usize;
-    // For the statement and for each open bracket, the links of its present chain.
+    // For the statement and for each open bracket, the weight of its present chain.
     let mut chains = vec![0];
     // The commas between a lambda's parameters do not end a chain.
     let mut open_lambdas = 0usize;
+    let mut previous = TokenKind::Newline;
     loop {
         let token = tokens.next_token();
+        if token.is_trivia() {
+            continue;
+        }
+        let follows_value = matches!(
+            std::mem::replace(&mut previous, token),
+            TokenKind::Name | TokenKind::String | TokenKind::FStringEnd | TokenKind::Rpar
+        );
         let chain = chains.last_mut()?;
         match token {
             TokenKind::EndOfFile => return None,
             TokenKind::Indent => indents += 1,
             TokenKind::Dedent => indents = indents.saturating_sub(1),
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
-                *chain += usize::from(token != TokenKind::Lbrace);
+                *chain += SUMMANDS_PER_LINK * usize::from(token != TokenKind::Lbrace);
                 chains.push(0);
             }
             TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
                 chains.truncate((chains.len() - 1).max(1))
             }
-            TokenKind::Lambda => (*chain, open_lambdas) = (*chain + 1, open_lambdas + 1),
+            TokenKind::Lambda => {
+                (*chain, open_lambdas) = (*chain + SUMMANDS_PER_LINK, open_lambdas + 1)
+            }
             TokenKind::Colon => open_lambdas = open_lambdas.saturating_sub(1),
             TokenKind::Comma if open_lambdas > 0 => {}
             TokenKind::Comma | TokenKind::Semi | TokenKind::Newline => *chain = 0,
-            _ => *chain += usize::from(token.is_operator() || token.is_keyword()),
+            TokenKind::Plus if follows_value => *chain += 1,
+            _ => {
+                *chain += SUMMANDS_PER_LINK * usize::from(token.is_operator() || token.is_keyword())
+            }
         }
         if indents + chains.len() > limits::NESTING + 1 {
             return Some(format!("nests past the limit of {} levels", limits::NESTING));
         }
-        if chains.iter().sum::<usize>() > MOST_LINKS {
+        if chains.iter().sum::<usize>() > MOST_LINKS * SUMMANDS_PER_LINK {
             return Some(format!("has an expression past the limit of {MOST_LINKS} operators"));
         }
     }

@@ -11,5 +11,6 @@ mod inputs;
 mod limits;
 mod plans;
 mod pulumi;
+mod python;
 mod rough_input;
 mod secrets;

@@ -3,6 +3,7 @@ import { json } from "@codemirror/lang-json";
 import { yaml } from "@codemirror/lang-yaml";
 import { StreamLanguage } from "@codemirror/language";
 import { powerShell } from "@codemirror/legacy-modes/mode/powershell";
+import { python } from "@codemirror/legacy-modes/mode/python";
 import { shell } from "@codemirror/legacy-modes/mode/shell";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
 import type { Extension } from "@codemirror/state";
@@ -16,6 +17,7 @@ const TYPESCRIPT = javascript({ typescript: true });
 const JSON_DATA = [json(), EditorView.lineWrapping];
 const YAML = yaml();
 const SHELL = StreamLanguage.define(shell);
+const PYTHON = StreamLanguage.define(python);
 const TOML = StreamLanguage.define(toml);
 const POWERSHELL = StreamLanguage.define(powerShell);
 const PLAIN = EditorView.lineWrapping;
@@ -23,6 +25,7 @@ const PLAIN = EditorView.lineWrapping;
 const BY_NAME: readonly (readonly [RegExp, Extension])[] = [
   [/\.(tf|tofu|tfvars|hcl)$/, HCL],
   [/\.[cm]?[jt]s$/, TYPESCRIPT],
+  [/\.py$/, PYTHON],
   [/\.json$/, JSON_DATA],
   [/\.ya?ml(\.\w+)?$/, YAML],
   [/\.toml(\.\w+)?$/, TOML],
@@ -36,7 +39,7 @@ export function languageOf(path: string, text: string, reading: PastedFile | und
     case "entry":
       return path.endsWith(".tf.json") ? JSON_DATA : HCL;
     case "pulumi":
-      return TYPESCRIPT;
+      return /\bnew \w|@pulumi\//.test(text) ? TYPESCRIPT : PYTHON;
     case "plan":
       return JSON_DATA;
     case "manifest":

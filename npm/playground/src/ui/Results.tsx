@@ -23,7 +23,7 @@ function NoGroup(): VNode {
         <li>
           Terraform, or one entry such as <code>web = {"{ ami_id = … }"}</code>
         </li>
-        <li>A Pulumi program in TypeScript or JavaScript</li>
+        <li>A Pulumi program in TypeScript, JavaScript or Python</li>
         <li>
           The output of <code>terraform show -json</code>
         </li>

@@ -20,7 +20,7 @@ export function collide(one: string, other: string): boolean {
 const PROJECT_FILE =
   /\.(tf|tofu)(\.json)?$|(^|\/)(Pulumi\.ya?ml|terragrunt\.hcl|kustomization\.ya?ml)$/;
 const CONFIGURATION =
-  /\.(tf|tofu|tfvars)(\.json)?$|\.hcl$|(^|\/)(Pulumi\.[^/]+|package\.json|modules\.json|willjoin\.toml|index\.[jt]s)$/;
+  /\.(tf|tofu|tfvars)(\.json)?$|\.hcl$|(^|\/)(Pulumi\.[^/]+|package\.json|modules\.json|willjoin\.toml|index\.[jt]s|__main__\.py)$/;
 
 export function isProjectFile(path: string): boolean {
   return PROJECT_FILE.test(path);

@@ -24,8 +24,13 @@ Python's `b64encode` gives bytes, which the Pulumi SDK refuses. `str()` of them 
 fn check(context: &Context<'_>) -> Vec<Draft> {
     let mut drafts = wrong_layers(context);
     drafts.extend(context.each_fault(|fault| {
-        let FaultKind::BytesAsUserData { input } = &fault.kind else { return None };
-        let message = format!("the program raises a ValueError: `{input}` is given bytes");
+        let FaultKind::BytesAsUserData { input, is_in_str } = &fault.kind else { return None };
+        let message = match is_in_str {
+            true => format!(
+                "`{input}` is not what was meant: `str` puts `b'` before bytes, and `'` after them"
+            ),
+            false => format!("the program raises a ValueError: `{input}` is given bytes"),
+        };
         Some(Draft::rejection(fault, message).help("make a string of them, with `.decode()`"))
     }));
     drafts

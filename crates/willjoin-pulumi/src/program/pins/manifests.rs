@@ -7,6 +7,10 @@ use willjoin_model::{Remark, SourceFile, Text, path};
 
 use super::{Requirement, Surroundings, is_python_name, line_at, unparsed};
 
+/// Files of requirements may name one another in a circle.
+const DEEPEST_INCLUDE: usize = 3;
+const MOST_INCLUDES: usize = 8;
+
 pub fn of_node(around: &Surroundings<'_>, package: &str) -> Result<Option<Requirement>, Remark> {
     for folder in around.folders() {
         let path = path::join(&folder, "package.json");
@@ -34,7 +38,7 @@ pub fn of_foreign(around: &Surroundings<'_>, runtime: &str) -> Option<Requiremen
             match (runtime, entry.name.as_str()) {
                 ("python", "pyproject.toml" | "Pipfile") => in_toml(around, &file()?),
                 ("python", name) if name.starts_with("requirements") && name.ends_with(".txt") => {
-                    in_lines(&file()?, python_range)
+                    in_requirements(around, &file()?, 0)
                 }
                 ("go", "go.mod") => in_lines(&file()?, go_range),
                 ("dotnet", name) if name.ends_with("proj") || name.ends_with(".props") => {
@@ -44,6 +48,36 @@ pub fn of_foreign(around: &Surroundings<'_>, runtime: &str) -> Option<Requiremen
             }
         })
     })
+}
+
+/// pip also reads the files that `-r` and `-c` name. A range in one of them narrows a bare name here.
+fn in_requirements(
+    around: &Surroundings<'_>,
+    file: &Arc<SourceFile>,
+    depth: usize,
+) -> Option<Requirement> {
+    let own = in_lines(file, python_range);
+    if depth >= DEEPEST_INCLUDE || own.as_ref().is_some_and(|own| !own.range.is_empty()) {
+        return own;
+    }
+    let mut included = file.text.lines().filter_map(included_file).take(MOST_INCLUDES);
+    let found = included.find_map(|name| {
+        let path = path::join(&path::parent(&file.path), name);
+        in_requirements(
+            around,
+            &around.is_file(&path).then(|| around.source(&path).ok())??,
+            depth + 1,
+        )
+    });
+    found.or(own)
+}
+
+fn included_file(line: &str) -> Option<&str> {
+    let line = line.trim_start_matches('\u{feff}').trim_start();
+    let rest = ["--requirement", "--constraint", "-r", "-c"]
+        .iter()
+        .find_map(|flag| line.strip_prefix(flag))?;
+    rest.trim_start_matches('=').split_whitespace().next()
 }
 
 fn in_toml(around: &Surroundings<'_>, file: &Arc<SourceFile>) -> Option<Requirement> {

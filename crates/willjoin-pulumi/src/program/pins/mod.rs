@@ -14,6 +14,9 @@ use locks::{Dependent, LockReader};
 const NPM_NAME: &str = "@pulumi/eks";
 const BROKEN_AWS: &str = "6.51.0";
 
+/// Whether a range allows a version, as one package manager reads it.
+type Allows = fn(&str, Version) -> Option<bool>;
+
 /// The range of versions that a manifest asks for.
 struct Requirement {
     range: String,
@@ -22,7 +25,8 @@ struct Requirement {
 
 pub fn of_node_project(around: &Surroundings<'_>) -> Result<Release, Remark> {
     let required = manifests::of_node(around, NPM_NAME)?;
-    let release = release(around, required, locks::NODE).unwrap_or_else(|| Release::unpinned(None));
+    let release = release(around, required, locks::NODE, ranges::allows)
+        .unwrap_or_else(|| Release::unpinned(None));
     let aws = manifests::of_node(around, "@pulumi/aws")?;
     let broken_aws = aws
         .filter(|aws| aws.range.trim_start_matches(['=', 'v']) == BROKEN_AWS)
@@ -38,8 +42,11 @@ pub fn has_classic_awsx(around: &Surroundings<'_>) -> bool {
 
 /// `None` if the project does not seem to use the package.
 pub fn of_foreign_project(around: &Surroundings<'_>, runtime: &str) -> Option<Release> {
-    let locks = if runtime == "python" { locks::PYTHON } else { &[] };
-    release(around, manifests::of_foreign(around, runtime), locks)
+    let required = manifests::of_foreign(around, runtime);
+    match runtime {
+        "python" => release(around, required, locks::PYTHON, ranges::pip_allows),
+        _ => release(around, required, &[], ranges::allows),
+    }
 }
 
 /// The release in the nearest lock file that has one, or else the newest that the manifest allows.
@@ -47,6 +54,7 @@ fn release(
     around: &Surroundings<'_>,
     required: Option<Requirement>,
     locks: &[(&str, LockReader)],
+    allows: Allows,
 ) -> Option<Release> {
     let range = required.as_ref().map_or("", |required| &required.range);
     let mut unread = None;
@@ -55,7 +63,7 @@ fn release(
         let dependent = Dependent { folder: &own, range };
         for (name, read) in locks {
             let path = path::join(&folder, name);
-            match locked(around, &path, *read, &dependent) {
+            match locked(around, &path, *read, &dependent, allows) {
                 Ok(Some(release)) => return Some(release),
                 Ok(None) => {}
                 Err(remark) => {
@@ -66,7 +74,7 @@ fn release(
         }
     }
     let Requirement { range, site } = required?;
-    let mut release = Release::newest_of(&range, site, |version| ranges::allows(&range, version));
+    let mut release = Release::newest_of(&range, site, |version| allows(&range, version));
     if let Some(path) = unread
         && release.requested.is_some()
     {
@@ -82,6 +90,7 @@ fn locked(
     path: &str,
     read: LockReader,
     dependent: &Dependent<'_>,
+    allows: Allows,
 ) -> Result<Option<Release>, Remark> {
     if !around.is_file(path) {
         return Ok(None);
@@ -91,7 +100,7 @@ fn locked(
         .map_err(|cause| unparsed(path, &cause))?;
     for written in versions {
         if let Some(version) = Version::parse_release(written.trim_matches(['"', '\'']))
-            && ranges::allows(dependent.range, version) != Some(false)
+            && allows(dependent.range, version) != Some(false)
         {
             let offset = written.as_ptr().addr() - file.text.as_ptr().addr();
             return Ok(Some(Release::exactly(version, Some(line_at(&file, offset)))));

@@ -4,7 +4,7 @@ use willjoin_model::resource::{Kind, Value, Wrapper};
 use willjoin_model::{Encoding, Hole, Span, Text, limits};
 
 use crate::emit::{self, JsonLayout};
-use crate::machine::{Datum, Is, Shape, in_base64};
+use crate::machine::{Datum, Is, ODD_KEY, Shape, in_base64};
 use crate::python::{Arguments, Code, Machine};
 
 fn with_sorted_keys(value: &Value) -> Value {
@@ -21,6 +21,11 @@ fn with_sorted_keys(value: &Value) -> Value {
         other => other.clone(),
     };
     Value { kind, ..value.clone() }
+}
+
+/// Whether it stands for a key such as `None`, which JSON and YAML spell in their own way.
+fn is_respelt(key: &Text) -> bool {
+    key.shape().strip_prefix(ODD_KEY).is_some_and(|written| written.parse::<i64>().is_err())
 }
 
 fn in_ascii(known: &str) -> String {
@@ -110,13 +115,19 @@ impl Machine<'_> {
         })
     }
 
-    /// With the values of enums, and holes for instances and for dictionaries whose keys are in doubt.
+    /// With the values of enums, and holes for instances, for `1.0`, and for dictionaries whose keys are in doubt.
     fn with_plain_members(&mut self, value: &Datum, depth: usize) -> Datum {
         let value = self.without_enum(value);
         let is_unclear = self.object(&value).is_some_and(|it| {
-            it.unsure_keys.is_some() || matches!(it.shape, Shape::Instance { .. } | Shape::Record)
+            it.unsure_keys.is_some()
+                || it.entries.iter().any(|(key, _)| is_respelt(key))
+                || matches!(it.shape, Shape::Instance { .. } | Shape::Record)
         });
-        if is_unclear || depth > limits::NESTING / 2 || self.is_halted {
+        if is_unclear
+            || matches!(value.is, Is::WholeFloat(_))
+            || depth > limits::NESTING / 2
+            || self.is_halted
+        {
             return self.derived("dump", &[value]);
         }
         self.rebuilt(&value, &mut |this, _, part| this.with_plain_members(part, depth + 1))

@@ -1,6 +1,6 @@
 //! Methods of strings and of bytes. What a hole holds is taken not to match.
 
-use willjoin_model::{HOLE, Hole, Span, Text};
+use willjoin_model::{HOLE, Hole, Span, Text, text};
 
 use crate::machine::{Datum, Is};
 use crate::python::comparisons::any;
@@ -154,17 +154,25 @@ impl Machine<'_> {
     }
 
     fn join(&mut self, separator: &Text, list: &Datum, site: &Span) -> Option<Datum> {
-        let (items, gap) = self.iterate(list);
-        if gap.is_none() && items.iter().any(|item| matches!(item.is, Is::Output(_))) {
+        let (mut items, gap) = self.iterate(list);
+        if gap.is_some() {
+            items.truncate(self.object(list)?.sure_items.filter(|sure| *sure > 0)?);
+        }
+        if items.iter().any(|item| matches!(item.is, Is::Output(_))) {
             return Some(self.refuse_output("`join`", site));
         }
         let mut texts = Vec::new();
-        for item in items.iter().filter(|_| gap.is_none()) {
+        for item in &items {
             let item = self.without_enum(item);
             (matches!(item.is, Is::String(_)) || item.hole().is_some())
                 .then(|| texts.push(self.text(&item)))?;
         }
-        gap.is_none().then(|| self.joined(texts, separator))
+        if let Some(cause) = gap {
+            let rest = self.derived("join", &[Is::Unknown(cause).into(), list.clone()]);
+            let last = texts.pop()?;
+            texts.push(text![&last, &self.text(&rest)]);
+        }
+        Some(self.joined(texts, separator))
     }
 
     fn split(&mut self, text: &Text, from_end: bool, arguments: &Arguments) -> Option<Datum> {

@@ -12,7 +12,7 @@ const NO_INPUTS: [&str; 3] = ["resource_name", "args", "opts"];
 
 /// Inputs whose keys are the user's own at every depth, beside those that end in `Tags`.
 const FREE_FORM: &str = "annotations bottlerocketSettings configurationValues context data environment labels \
-    parameters stringData tags tagsAll triggers values variables";
+    parameters spec stringData tags tagsAll triggers values variables";
 /// Inputs whose keys are the user's own, and whose values are objects of the SDK.
 const KEYED: [&str; 4] = ["accessEntries", "accessPolicies", "storageClasses", "taints"];
 
@@ -104,7 +104,12 @@ impl Machine<'_> {
     pub(super) fn sdk_options(&mut self, options: &Datum) -> Datum {
         let copy = self.shallow_copy(options);
         if let Some(id) = copy.as_object().filter(|id| Some(*id) != options.as_object()) {
-            self.objects[id.0].entries.retain(|(_, value)| value.is_nullish() != Some(true));
+            let object = &mut self.objects[id.0];
+            // Beside a gap it must stay, to show that nothing else gives it.
+            let has_gap = object.gap.is_some();
+            object.entries.retain(|(_, value)| has_gap || value.is_nullish() != Some(true));
+            let nones = object.entries.iter_mut().filter(|(_, value)| matches!(value.is, Is::Null));
+            nones.for_each(|(_, value)| value.is = Is::Undefined);
         }
         copy
     }
@@ -133,6 +138,13 @@ impl Machine<'_> {
                     depth + 1,
                 );
                 Is::Output(Rc::new((inner, output.1.clone()))).into()
+            }
+            (Is::String(text), _)
+                if is_user_data(name)
+                    && text.shape().starts_with("b'")
+                    && text.shape().ends_with('\'') =>
+            {
+                self.refuse_bytes(name, value, site)
             }
             (Is::Buffer { .. }, _) => self.refuse_bytes(name, value, site),
             _ if self.is_enum_member(value) => self.attribute_of(value, "value"),
@@ -166,8 +178,11 @@ impl Machine<'_> {
     }
 
     fn refuse_bytes(&mut self, name: &str, value: &Datum, site: &Span) -> Datum {
-        if name.to_lowercase().contains("userdata") && self.is_uncaught() {
-            let kind = FaultKind::BytesAsUserData { input: Dialect::PulumiPython.input(name) };
+        if is_user_data(name) && self.is_uncaught() {
+            let kind = FaultKind::BytesAsUserData {
+                input: Dialect::PulumiPython.input(name),
+                is_in_str: matches!(value.is, Is::String(_)),
+            };
             let fault = Fault::new(kind, value.site.as_ref().unwrap_or(site).first_line());
             self.outcome.project.faults.push(Fault { assumes: self.assumptions(), ..fault });
         }
@@ -180,4 +195,8 @@ fn is_option(key: &str) -> bool {
     const OPTIONS: &str = "aliases customTimeouts deleteBeforeReplace dependsOn ignoreChanges parent protect \
         provider providers retainOnDelete transformations transforms";
     OPTIONS.split(' ').any(|option| option == key)
+}
+
+fn is_user_data(input: &str) -> bool {
+    input.to_lowercase().contains("userdata")
 }

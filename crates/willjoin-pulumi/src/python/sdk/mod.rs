@@ -31,7 +31,7 @@ impl Machine<'_> {
         if name.ends_with("ArgsDict") {
             return self.library_function("global.dict", arguments, site);
         }
-        if name.ends_with("Args") {
+        if name.ends_with("Args") || name.ends_with("Opts") {
             return Some(self.record(arguments));
         }
         if names::is_enum(package, way) {
@@ -40,7 +40,9 @@ impl Machine<'_> {
         let resource_name = arguments.get(0, "resource_name");
         if name.starts_with(char::is_uppercase) {
             let (inputs, options) = self.inputs_and_options(arguments, site);
-            let resource_name = self.without_enum(&resource_name);
+            let resource_name = resource_name
+                .hole()
+                .map_or_else(|| self.without_enum(&resource_name), |hole| Is::Unknown(hole).into());
             return self.sdk_constructor(path, &[resource_name, inputs, options], site);
         }
         let given = match name {
