@@ -27,6 +27,10 @@ const TEST_TOOLS: &[&str] = &[
 const KUBERNETES_PROVIDERS: &[&str] =
     &["terraform-provider-kubernetes=3.1.0", "terraform-provider-kubectl=2.1.3"];
 const KUBELET: &str = "kubernetes-node=1.34.3";
+/// The CLI, and what it starts a Python program with. The SDKs come from [`PULUMI_SDKS`].
+const PULUMI: &[&str] = &["pulumi-core=3.125.0", "pulumi-sdk-python=3.125.0"];
+const PULUMI_SDKS: &[&str] =
+    &["pulumi==3.272.0", "pulumi-aws==7.51.1", "pulumi-eks==4.3.0", "pyyaml"];
 
 /// The first holds the real runtime, and the second Spacelift's schema for plugins.
 const PYTHON_PACKAGES: [&str; 2] = ["wasmtime==51.0.0", "spaceforge==1.9.0"];
@@ -35,12 +39,18 @@ const CLOUD_INIT_NEEDS: [&str; 7] =
     ["configobj", "jinja2", "jsonpatch", "jsonschema", "oauthlib", "pyyaml", "requests"];
 const SARIF_SCHEMA_PACKAGE: &str = "@microsoft/jest-sarif@1.0.0-beta.0";
 
+const PIP_INSTALL: [&str; 3] = ["install", "-q", "--disable-pip-version-check"];
+/// A file in a prefix that lists its packages. It is written last, so a broken install is made again.
+const STAMP: &str = "installed.txt";
+
 pub fn install_test_tools() -> Result<()> {
     let prefix = install("tools", TEST_TOOLS)?;
     mirror_aws_provider(&prefix)?;
     install_sarif_schema(&prefix.join("sarif"))?;
     install_alone("kubelet", &[KUBELET])?;
     install_alone("kubernetes-provider", KUBERNETES_PROVIDERS)?;
+    install_alone("pulumi", PULUMI)?;
+    install_pulumi_sdks()?;
     npm::install(npm::PACKAGE)?;
     unpack_cloud_init(&repository().join("target/cloud-init"))?;
     install_python_packages()
@@ -98,9 +108,27 @@ fn install_python_packages() -> Result<()> {
     if !prefix.join("bin/pip").exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&prefix))?;
     }
-    let (pip, install) = (prefix.join("bin/pip"), ["install", "-q", "--disable-pip-version-check"]);
-    run(Command::new(&pip).args(install).arg("--no-deps").args(PYTHON_PACKAGES))?;
-    run(Command::new(&pip).args(install).arg("--no-warn-conflicts").args(CLOUD_INIT_NEEDS))
+    let pip = prefix.join("bin/pip");
+    run(Command::new(&pip).args(PIP_INSTALL).arg("--no-deps").args(PYTHON_PACKAGES))?;
+    run(Command::new(&pip).args(PIP_INSTALL).arg("--no-warn-conflicts").args(CLOUD_INIT_NEEDS))
+}
+
+fn install_pulumi_sdks() -> Result<()> {
+    let prefix = repository().join("target/pulumi-python");
+    if holds(&prefix, PULUMI_SDKS) {
+        return Ok(());
+    }
+    run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(&prefix))?;
+    run(Command::new(prefix.join("bin/pip")).args(PIP_INSTALL).args(PULUMI_SDKS))?;
+    stamp(&prefix, PULUMI_SDKS)
+}
+
+fn holds(prefix: &Path, packages: &[&str]) -> bool {
+    fs::read_to_string(prefix.join(STAMP)).is_ok_and(|installed| installed == packages.join("\n"))
+}
+
+fn stamp(prefix: &Path, packages: &[&str]) -> Result<()> {
+    Ok(fs::write(prefix.join(STAMP), packages.join("\n"))?)
 }
 
 /// Returns the prefix. Nothing is done if it already holds these packages.
@@ -115,8 +143,7 @@ pub fn install_alone(name: &str, packages: &[&str]) -> Result<PathBuf> {
 
 fn create_prefix(name: &str, packages: &[&str], flags: &[&str]) -> Result<PathBuf> {
     let prefix = repository().join("target").join(name);
-    let (stamp, wanted) = (prefix.join("installed.txt"), packages.join("\n"));
-    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted) {
+    if holds(&prefix, packages) {
         return Ok(prefix);
     }
     let installer = ["micromamba", "mamba", "conda"]
@@ -139,6 +166,6 @@ fn create_prefix(name: &str, packages: &[&str], flags: &[&str]) -> Result<PathBu
         "--prefix",
     ];
     run(Command::new(installer).args(options).arg(&prefix).args(flags).args(packages))?;
-    fs::write(stamp, wanted)?;
+    stamp(&prefix, packages)?;
     Ok(prefix)
 }
