@@ -34,6 +34,8 @@ pub struct Mention {
     pub resource: String,
     /// Where the data says that it is declared.
     pub position: Option<Position>,
+    /// The file that the fingerprints of its findings hold, which need not be where it is declared.
+    pub fingerprint_path: Option<String>,
 }
 
 impl SourceFile {

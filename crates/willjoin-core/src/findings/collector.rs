@@ -186,11 +186,16 @@ impl Collector {
         let (mut findings, mut counts) = (Vec::new(), BTreeMap::new());
         for Placed { draft, project, config, environments, affected } in drafts {
             let plain = self.plain.get(&project, &draft);
+            let mention = draft.span.file().mention.clone();
             let finding = draft.finish(&project, &secrets);
             let mut finding =
                 Finding { environments: environments.into_iter().collect(), affected, ..finding };
             let (known_project, groups) = plain.unwrap_or((&project, &finding.node_groups));
-            let alike = identity(files, &finding, known_project, groups, &to_hash);
+            let known_path = match &mention {
+                Some(mention) => mention.fingerprint_path.as_deref(),
+                None => finding.location.as_ref().map(|location| &*location.path),
+            };
+            let alike = identity(files, &finding, known_path, known_project, groups, &to_hash);
             let count: &mut usize = counts.entry(alike.clone()).or_default();
             *count += 1;
             finding.fingerprint = fingerprint(&[&alike, &count.to_string()]);
@@ -218,12 +223,13 @@ impl Collector {
 fn identity(
     files: &dyn Files,
     finding: &Finding,
+    path: Option<&str>,
     project: &str,
     groups: &[String],
     snippets: &Snippets,
 ) -> String {
     let from_top = |path: &str| repository::path_from_top(files, path);
-    let path = finding.location.as_ref().map(|location| from_top(&location.path));
+    let path = path.map(from_top);
     let source = finding
         .location
         .as_ref()

@@ -143,6 +143,13 @@ pub struct Finding {
     pub resource: Option<String>,
 }
 
+impl Finding {
+    /// The URN to show in place of a location.
+    pub(crate) fn unlocated_resource(&self) -> Option<&str> {
+        self.resource.as_deref().filter(|_| self.location.is_none())
+    }
+}
+
 /// A place that plays a part in a finding.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schemas", derive(ts_rs::TS, schemars::JsonSchema))]

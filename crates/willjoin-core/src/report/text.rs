@@ -114,6 +114,9 @@ impl Report {
                     .to_owned(),
             )
         });
+        let resource = finding
+            .unlocated_resource()
+            .map(|resource| Level::NOTE.with_name("resource").message(one_line(resource)));
         let names_flags = self.interface == Interface::CommandLine;
         let left_out = finding.related.len().saturating_sub(MOST_RELATED);
         let more = (left_out > 0).then(|| {
@@ -138,6 +141,7 @@ impl Report {
         });
         Group::with_title(level.primary_title(one_line(&finding.message)).id(finding.rule))
             .elements(snippets)
+            .elements(resource)
             .elements(places.chain(more).chain(environments).chain(notes).chain(help).chain(fix))
     }
 

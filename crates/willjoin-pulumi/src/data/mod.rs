@@ -1,5 +1,7 @@
 //! Resources as JSON: from `pulumi preview --json`, `pulumi stack export`, the guard and the policy pack.
 
+mod places;
+mod steps;
 mod values;
 
 use std::collections::BTreeMap;
@@ -7,11 +9,13 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
-use willjoin_model::{Mention, Position, Project, Remark, SourceFile, Span, Text, Version, path};
+use willjoin_model::{Project, Remark, SourceFile, Text, Version};
 
 use crate::components::eks::{Release, V3};
 use crate::stack::{Resource, Stack};
 use crate::{kinds, survey};
+use places::{Frame, Places};
+use steps::{Kept, Step};
 use values::Decoder;
 use willjoin_model::resource::ReadViews;
 use willjoin_model::resource::{Extent, ResourceId};
@@ -28,16 +32,6 @@ struct Document<'j> {
     #[serde(borrow)]
     deployment: Option<Deployment<'j>>,
     willjoin: Option<Collector>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Step<'j> {
-    op: String,
-    #[serde(borrow)]
-    old_state: Option<State<'j>>,
-    #[serde(borrow)]
-    new_state: Option<State<'j>>,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +53,7 @@ struct State<'j> {
     id: Option<String>,
     parent: Option<String>,
     source_position: Option<String>,
+    stack_trace: Option<Vec<Frame>>,
     #[serde(borrow)]
     inputs: Option<&'j RawValue>,
     #[serde(borrow)]
@@ -74,6 +69,12 @@ struct State<'j> {
     external: bool,
     #[serde(default)]
     delete: bool,
+}
+
+impl State<'_> {
+    fn urn(&self) -> Option<String> {
+        serde_json::from_str(self.urn.get()).ok()
+    }
 }
 
 /// Which part of the npm package wrote the document.
@@ -93,7 +94,18 @@ pub fn is_resource_data(text: &str) -> bool {
     start.starts_with('{')
         && ((has("\"deployment\"") && has("\"manifest\""))
             || has("\"urn:pulumi:")
-            || has("\"changeSummary\""))
+            || has("\"changeSummary\"")
+            || is_empty_export(start))
+}
+
+/// What `pulumi stack export` prints for a stack that has had no update.
+fn is_empty_export(text: &str) -> bool {
+    const LONGEST: usize = 100;
+    if text.len() > LONGEST {
+        return false;
+    }
+    let compact: String = text.split_whitespace().collect();
+    compact.starts_with(r#"{"version":"#) && compact.ends_with(r#","deployment":null}"#)
 }
 
 /// `project_folder` is where the source positions in it start from.
@@ -153,21 +165,22 @@ pub fn read_resource_data<Views>(
     };
     let is_for_policy =
         matches!(document.willjoin, Some(Collector::ResourcePolicy | Collector::StackPolicy));
-    let in_file = document.willjoin.is_none().then_some(&*file);
-    let states = states(document);
+    let mut places = Places::new(project_folder, document.willjoin.is_none().then_some(&*file));
+    let kept = match document.deployment {
+        Some(deployment) => steps::deployed(deployment.resources.unwrap_or_default()),
+        None => steps::after_preview(document.steps),
+    };
     let mut stack = Stack { extent, ..Stack::default() };
     let ids: BTreeMap<&str, ResourceId> =
-        states.iter().enumerate().map(|(index, (urn, ..))| (&**urn, ResourceId(index))).collect();
-    for (urn, state, earlier) in &states {
+        kept.iter().enumerate().map(|(index, kept)| (&*kept.urn, ResourceId(index))).collect();
+    for Kept { urn, state, earlier } in &kept {
         let (kind, name) = type_and_name(urn);
         let parent = state
             .parent
             .as_deref()
             .and_then(|parent| ids.get(parent).copied())
             .filter(|parent| parent.0 < stack.resources.len());
-        let inherited =
-            parent.map(|parent| &stack[parent].span).filter(|span| span.file().path != path);
-        let span = place(urn, state, inherited, project_folder, in_file);
+        let span = places.add(urn, state, parent.map(|parent| parent.0));
         let decoder = Decoder { ids: &ids, span: span.clone(), hides_all: is_for_policy, urn };
         let mut resource = Resource::new(
             kind,
@@ -185,28 +198,6 @@ pub fn read_resource_data<Views>(
         stack.add(Resource { parent, is_custom, is_external: state.external, ..resource });
     }
     Ok(survey::survey(stack, release.as_ref(), project, read_views))
-}
-
-/// Each resource that stays, with what a preview knows of it from before. Parents come before their children.
-fn states(document: Document<'_>) -> Vec<(String, State<'_>, Option<State<'_>>)> {
-    let planned = document
-        .steps
-        .into_iter()
-        .filter(|step| !step.op.starts_with("delete") && !step.op.starts_with("discard"));
-    let planned = planned.filter_map(|step| {
-        Some((step.new_state?, step.old_state.filter(|_| !step.op.contains("replace"))))
-    });
-    let deployed =
-        document.deployment.and_then(|deployment| deployment.resources).unwrap_or_default();
-    let mut seen = std::collections::BTreeSet::new();
-    let all = planned
-        .chain(deployed.into_iter().map(|state| (state, None)))
-        .filter(|(state, _)| !state.delete);
-    all.filter_map(|(state, earlier)| {
-        let urn: String = serde_json::from_str(state.urn.get()).ok()?;
-        seen.insert(urn.clone()).then_some((urn, state, earlier))
-    })
-    .collect()
 }
 
 /// A URN is `urn:pulumi:STACK::PROJECT::PARENT$TYPE::NAME`.
@@ -237,62 +228,4 @@ fn identifiers(state: &State<'_>, earlier: Option<&State<'_>>, resource: &Resour
         names.extend(known.chain(state.id.as_deref()).map(str::to_owned));
     }
     names.iter().filter(|name| !name.is_empty()).map(|name| Text::new(name)).collect()
-}
-
-/// A position such as `project:///index.ts#50,14`, unless it is in a library.
-fn own_position(written: &str) -> Option<(String, Position)> {
-    let (file, position) = written.strip_prefix("project:///")?.rsplit_once('#')?;
-    let file = percent_encoding::percent_decode_str(file).decode_utf8().ok()?;
-    let (line, column) = position.split_once(',').unwrap_or((position, "1"));
-    let position = Position {
-        line: line.parse::<u32>().ok()?.max(1) as usize,
-        column: column.parse::<u32>().ok()?.max(1) as usize,
-    };
-    let is_library = ["node_modules/", "site-packages/", "pkg/mod/", "snapshot/"]
-        .iter()
-        .any(|folder| file.contains(folder));
-    (!is_library).then(|| (file.into_owned(), position))
-}
-
-/// The user's line that declares a resource or the nearest of its parents, or else its place in the JSON.
-fn place(
-    urn: &str,
-    state: &State<'_>,
-    inherited: Option<&Span>,
-    project_folder: &str,
-    in_file: Option<&SourceFile>,
-) -> Span {
-    let is_made_by_plugin =
-        urn.split("::").nth(2).is_some_and(|types| types.contains("eks:index:"))
-            && state.source_position.as_ref().is_none_or(|at| at.contains("/../"));
-    let own = state
-        .source_position
-        .as_deref()
-        .and_then(own_position)
-        .filter(|_| !is_made_by_plugin || inherited.is_none());
-    let own = own.map(|(file, position)| (path::join(project_folder, &file), Some(position)));
-    let inherited = inherited.filter(|span| {
-        span.file()
-            .mention
-            .as_ref()
-            .is_some_and(|parent| type_and_name(&parent.resource).0 != kinds::STACK)
-    });
-    let of_parent = || {
-        inherited.map(|span| {
-            (
-                span.file().path.clone(),
-                span.file().mention.as_ref().and_then(|mention| mention.position),
-            )
-        })
-    };
-    let in_json = || {
-        in_file.map(|file| {
-            (
-                file.path.clone(),
-                Some(file.position(state.urn.get().as_ptr().addr() - file.text.as_ptr().addr())),
-            )
-        })
-    };
-    let (path, position) = own.or_else(of_parent).or_else(in_json).unwrap_or_default();
-    Span::mentioned(path, Mention { resource: urn.to_owned(), position })
 }

@@ -10,6 +10,7 @@ mod fixes;
 mod inputs;
 mod limits;
 mod plans;
+mod previews;
 mod pulumi;
 mod rough_input;
 mod secrets;

@@ -18,7 +18,10 @@ impl Report {
         let errors = self.errors.iter().map(|error| line(&error.location, "error", &error.message));
         let findings = self.findings.iter().map(|finding| {
             let label = format!("{}[{}]", finding.severity, finding.rule);
-            let message = finding.message.clone() + &in_environments(&finding.environments);
+            let mut message = finding.message.clone() + &in_environments(&finding.environments);
+            if let Some(resource) = finding.unlocated_resource() {
+                message += &format!(" ({resource})");
+            }
             line(&finding.location, &label, &message)
         });
         let hiding = self.unchecked.iter().filter(|item| item.kind == UncheckedKind::MayHideGroup);

@@ -30,8 +30,10 @@ pub fn pretty(value: &impl Serialize) -> String {
 /// All that a finding says, a line for each thing.
 fn lines(finding: &Finding) -> Vec<String> {
     let assumptions = finding.assumes.iter().map(|assumption| format!("Assumes: {assumption}"));
+    let resource = finding.unlocated_resource().map(|resource| format!("Resource: {resource}"));
     [finding.message.clone() + &in_environments(&finding.environments)]
         .into_iter()
+        .chain(resource)
         .chain(assumptions)
         .chain([format!("Help: {}", finding.help)])
         .collect()
