@@ -61,6 +61,9 @@ function createJudge(failing: string[], ignored: Set<string>): Judge {
     // To log an error does not fail a program.
     const place = first.location ? ` at ${first.location.path}:${first.location.line}` : "";
     const stop = new RunError(`willjoin stopped the program for ${first.rule}${place}`);
+    // Pulumi shows only the message, yet colours the whole trace first. On a frame of its own SDK,
+    // that takes Node 20.20 gigabytes and many seconds.
+    stop.stack = `Error: ${stop.message}`;
     if (isDeclaring) throw stop;
     void Promise.reject(stop);
   };
