@@ -3,11 +3,15 @@
 use std::env::consts::ARCH;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
 use crate::{cargo, npm, repository, run, wasm};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const POLICY_PACK: &str = "willjoin-policy-pack";
 
 pub fn build() -> Result<()> {
     let dist = repository().join("dist");
@@ -19,9 +23,35 @@ pub fn build() -> Result<()> {
     fs::write(dist.join("willjoin.component.wasm"), wasm::component(&component)?)?;
     npm::build_package(&js)?;
     npm::pack(&dist)?;
+    pack_policies(&dist)?;
     fs::copy(static_binary()?, dist.join("willjoin"))?;
     write_checksums(&dist)?;
     npm::build_playground()
+}
+
+/// Archives policies/pulumi with the npm package inside it, so that it installs with no checkout.
+fn pack_policies(dist: &Path) -> Result<()> {
+    let source = repository().join("policies/pulumi");
+    let folder = dist.join(POLICY_PACK);
+    fs::create_dir(&folder)?;
+    for name in ["PulumiPolicy.yaml", "index.js"] {
+        fs::copy(source.join(name), folder.join(name))?;
+    }
+    let package = format!("willjoin-{VERSION}.tgz");
+    fs::copy(dist.join(&package), folder.join(&package))?;
+
+    let manifest = fs::read_to_string(source.join("package.json"))?;
+    let in_checkout = format!("file:../../dist/{package}");
+    ensure!(manifest.contains(&in_checkout), "policies/pulumi must depend on {in_checkout}");
+    let manifest = manifest.replace(&in_checkout, &format!("file:{package}"));
+    fs::write(folder.join("package.json"), manifest)?;
+
+    let archive = format!("{POLICY_PACK}-{VERSION}.tgz");
+    // The same files give the same checksum, whoever builds them and when.
+    let same_bytes = ["--sort=name", "--owner=root:0", "--group=root:0", "--mtime=2000-01-01 UTC"];
+    let mut tar = Command::new("tar");
+    run(tar.args(same_bytes).args(["-czf", &archive, POLICY_PACK]).current_dir(dist))?;
+    Ok(fs::remove_dir_all(folder)?)
 }
 
 fn static_binary() -> Result<PathBuf> {

@@ -34,7 +34,7 @@ enum Task {
     Quick,
     /// Install the tools that the tests need into target/tools
     Setup,
-    /// Write the static binary, the component, the npm package, their checksums and the playground to dist/
+    /// Write the static binary, the component, the npm package, the policy pack, their checksums and the playground to dist/
     Dist,
     /// Build the npm package in place, and nothing else
     Package,

@@ -23,7 +23,7 @@ test("dist holds a static binary of the package's version, and true checksums", 
   const checked = await succeed("sha256sum", ["--check", "SHA256SUMS"], {
     cwd: inRepository("dist"),
   });
-  assert.equal(checked.match(/: OK/g).length, 3);
+  assert.equal(checked.match(/: OK/g).length, 4);
 });
 
 test("it has no dependency, install script, native code or `any`", () => {
