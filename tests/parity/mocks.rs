@@ -82,7 +82,7 @@ fn is_default(key: &str, own: &Value) -> bool {
 fn disagreement(files: &Files, real: &Json) -> Option<String> {
     let findings = report(files, ".").findings;
     let says_it_raises = findings.iter().any(|finding| {
-        let is_raised = ["not-a-resource", "missing-file"].contains(&&*finding.rule)
+        let is_raised = ["not-a-resource", "missing-file"].contains(&finding.rule)
             || finding.message.starts_with("the program raises");
         is_raised && finding.severity == Severity::Error
     });
