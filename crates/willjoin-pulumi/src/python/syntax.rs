@@ -20,7 +20,13 @@ pub fn parse(file: &Arc<SourceFile>) -> Result<ModModule, Remark> {
         Ok(parsed) => Ok(parsed.into_syntax()),
         Err(error) => {
             let at = usize::from(error.location.start());
-            let clause = format!(" cannot be parsed: {}", error.error);
+            let clause = match file.text.get(at..).is_some_and(|rest| rest.starts_with('\u{a0}')) {
+                true => {
+                    " cannot be parsed: it has a no-break space where Python takes only a plain one"
+                        .to_owned()
+                }
+                false => format!(" cannot be parsed: {}", error.error),
+            };
             Err(Remark::naming_file("", Span::new(file, at..at), &clause))
         }
     }

@@ -72,6 +72,7 @@ fn what_is_not_followed_is_a_hole() {
         ("labels = {'a': 'b'}\nif os.getenv('X'):\n    labels['c'] = 'd'", "','.join(labels)"),
         ("", "'${NAME}'.format()"),
         ("", "'\\N{BULLET}'"),
+        ("vpc = aws.ec2.Vpc('main')", "'a' if hasattr(vpc, 'eks_cluster') else 'b'"),
     ] {
         let shown = user_data_of(before, text);
         assert!(shown.starts_with('«') && shown.ends_with('»'), "{text}: {shown}");
@@ -162,6 +163,7 @@ fn input_past_a_limit_is_refused() {
     let indented: String = (0..100).map(|depth| format!("{}if x:\n", " ".repeat(depth))).collect();
     for (source, cause) in [
         ("x = (".to_owned(), "__main__.py cannot be parsed"),
+        ("x\u{a0}= 1".to_owned(), "a no-break space"),
         ("while True: pass".to_owned(), "evaluation steps"),
         ("s = 'a'\nwhile True: s += s".to_owned(), "16 MiB"),
         ("x = 'a' * 10**12".to_owned(), "limit of"),

@@ -60,7 +60,7 @@ fn in_requirements(
     if depth >= DEEPEST_INCLUDE || own.as_ref().is_some_and(|own| !own.range.is_empty()) {
         return own;
     }
-    let mut included = file.text.lines().filter_map(included_file).take(MOST_INCLUDES);
+    let mut included = file.text.split(['\r', '\n']).filter_map(included_file).take(MOST_INCLUDES);
     let found = included.find_map(|name| {
         let path = path::join(&path::parent(&file.path), name);
         in_requirements(
@@ -107,7 +107,7 @@ fn range_below(table: &Node) -> Option<(String, Text)> {
 
 /// The first line that names the package. `range_in` gets it in lower case, without its comment.
 fn in_lines(file: &Arc<SourceFile>, range_in: fn(&str) -> Option<&str>) -> Option<Requirement> {
-    file.text.trim_start_matches('\u{feff}').lines().find_map(|line| {
+    file.text.trim_start_matches('\u{feff}').split(['\r', '\n']).find_map(|line| {
         let code = line.split('#').next()?.split("//").next()?.to_lowercase();
         let site = || line_at(file, line.as_ptr().addr() - file.text.as_ptr().addr());
         Some(Requirement { range: range_in(&code)?.to_owned(), site: site() })

@@ -55,6 +55,13 @@ impl Machine<'_> {
                 Some(self.decided(answer, &[first]))
             }
             "type" if self.is_instance(&first) => Some(self.lineage(&first).swap_remove(0)),
+            // The model gives a resource of a package any attribute that it is asked for.
+            "getattr" | "hasattr"
+                if matches!(first.is, Is::Resource(_))
+                    && (name == "hasattr" || !arguments.get(2, "").is_undefined()) =>
+            {
+                None
+            }
             "getattr" => {
                 let found = self.attribute_of(&first, second.as_str()?);
                 Some(if found.is_undefined() { arguments.get(2, "") } else { found })
