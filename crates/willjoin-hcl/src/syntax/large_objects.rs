@@ -36,7 +36,9 @@ struct Bracket {
 
 /// `None` if no object is large.
 fn with_tuples(masked: &str) -> Option<String> {
-    masked.match_indices('=').nth(MANY_KEYS)?;
+    if masked.bytes().filter(|&byte| byte == b'=').count() <= MANY_KEYS {
+        return None;
+    }
     let mut rewritten = masked.as_bytes().to_vec();
     let mut open: Vec<Bracket> = Vec::new();
     for (at, mark) in marks(masked)? {

@@ -2,11 +2,36 @@
 //!
 //! Blanked or replaced are: a byte order mark; comments; line ends where Terraform ignores them;
 //! `$` and `%` that open nothing; empty heredocs; and lines that only start like a heredoc's end.
+//! The plain text of a value is also replaced, by something that is quicker to parse.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+
+/// `hcl-edit` spends long on each character of a string, and this one takes the place of four.
+const FILLER: [u8; 4] = {
+    let mut bytes = [0; 4];
+    '\u{10fffd}'.encode_utf8(&mut bytes);
+    bytes
+};
+
+/// The bytes that can mean something to the scanner. It passes over all others at once.
+const SIGNS_IN_CODE: ByteSet = ByteSet::of(b"#/\r\n\"()[]{}<=");
+const SIGNS_IN_TEXT: ByteSet = ByteSet::of(b"$%\"\\\r\n");
+
+struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    const fn of(mut bytes: &[u8]) -> Self {
+        let mut members = [false; 256];
+        while let [byte, rest @ ..] = bytes {
+            members[*byte as usize] = true;
+            bytes = rest;
+        }
+        Self(members)
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -46,7 +71,8 @@ impl Masked {
             Mode::Template => Context::Template,
         })?;
         // Only whole characters are replaced, so nothing is lost here.
-        let text = String::from_utf8_lossy(&scanner.out).into_owned();
+        let text = String::from_utf8(scanner.out)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
         Ok(Self { text, shell_expansions: scanner.shell_expansions, renames: 0 })
     }
 
@@ -180,7 +206,13 @@ impl<'a> Scanner<'a> {
     }
 
     fn line_end(&self) -> usize {
-        self.rest().iter().position(|&b| b == b'\n').map_or(self.source.len(), |n| self.at + n)
+        self.source[self.at..].find('\n').map_or(self.source.len(), |n| self.at + n)
+    }
+
+    /// Moves on by one byte, and then up to the next of these signs.
+    fn skip_to(&mut self, signs: &ByteSet) {
+        self.at += 1;
+        self.at += self.rest().iter().take_while(|&&byte| !signs.0[usize::from(byte)]).count();
     }
 
     fn blank_to(&mut self, end: usize) {
@@ -221,7 +253,7 @@ impl<'a> Scanner<'a> {
             [b'{', ..] => self.enter(Context::Lines, 1),
             [b')' | b']' | b'}', ..] => self.leave(),
             [b'<', b'<', ..] => self.open_heredoc()?,
-            _ => self.at += 1,
+            _ => self.skip_to(&SIGNS_IN_CODE),
         }
         Ok(())
     }
@@ -301,9 +333,26 @@ impl<'a> Scanner<'a> {
                 self.at += 1;
                 self.close_heredoc(marker);
             }
-            _ => self.at += 1,
+            _ => self.plain_text(),
         }
         Ok(())
+    }
+
+    fn plain_text(&mut self) {
+        let start = self.at;
+        self.skip_to(&SIGNS_IN_TEXT);
+        // The parser does read a label, and compares keys. Neither comes after an `=`.
+        let is_value =
+            self.open.last().is_none_or(|(_, opened)| self.source[..*opened].ends_with(" = "));
+        let text = &self.source[start..self.at];
+        // The parser checks escapes.
+        let is_escape = text.starts_with('\\') || self.source[..start].ends_with('\\');
+        // No character may be cut in two.
+        if is_value && !is_escape && text.is_ascii() {
+            // Where the parser places an error in a heredoc depends on the indentation.
+            let after_space = self.at - text.trim_ascii_start().len();
+            self.out[after_space..self.at].as_chunks_mut().0.fill(FILLER);
+        }
     }
 }
 
@@ -345,4 +394,29 @@ fn shell_expansion(text: &str) -> Option<usize> {
         _ => !inside.contains('#') && hcl::edit::parser::parse_expr(inside).is_ok(),
     };
     (!is_terraform).then_some(found.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn masked(source: &str) -> String {
+        let masked = Masked::new(source, Mode::Body).ok().unwrap();
+        assert_eq!(masked.text().len(), source.len());
+        masked.text().replace(str::from_utf8(&FILLER).unwrap(), "····")
+    }
+
+    #[test]
+    fn only_the_plain_text_of_a_value_is_replaced() {
+        assert_eq!(masked("a = \"some text${b}more\"\n"), "a = \"········t${b}····\"\n");
+        assert_eq!(masked("a = <<E\n    some text\nE\n"), "a = <<E\n    ········t\nE\n");
+        for kept in [
+            "block \"a label\" {}\n",
+            "a = { \"a long key\" = 1 }\n",
+            "a = \"\\u00e9 and more\"\n",
+            "a = \"déjà vu\"\n",
+        ] {
+            assert_eq!(masked(kept), kept);
+        }
+    }
 }

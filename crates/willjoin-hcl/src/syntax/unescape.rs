@@ -14,7 +14,7 @@ pub fn unescape(text: &Text, escapes: Escapes) -> Text {
     let shape = text.shape();
     let mut builder = TextBuilder::default();
     let (mut copied, mut at) = (0, 0);
-    while let Some(found) = shape[at..].find(['\\', '$', '%']) {
+    while let Some(found) = shape[at..].bytes().position(|b| matches!(b, b'\\' | b'$' | b'%')) {
         at += found;
         let rest = &shape[at..];
         let escape = match rest.as_bytes() {
