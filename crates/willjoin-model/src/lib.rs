@@ -55,5 +55,5 @@ pub use remark::{Remark, UncheckedKind};
 pub use resource::{Fact, ResourceType, Unknown};
 pub use source::{DIRECTIVE, Mention, SourceFile, Span};
 pub use text::{Fill, HOLE, Piece, Text, TextBuilder};
-pub use version::Version;
+pub use version::{Version, VersionRange};
 pub use wording::{Advice, Dialect, Interface, Message, Part};

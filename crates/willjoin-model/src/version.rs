@@ -26,30 +26,62 @@ impl Version {
 
     /// Whether this version is in a range such as `>= 19.2, < 21`. `None` if the range is malformed.
     pub fn satisfies(self, range: &str) -> Option<bool> {
-        let mut all = true;
+        Some(VersionRange::parse(range)?.contains(self))
+    }
+}
+
+/// A range that is parsed once, to be held against many versions.
+pub struct VersionRange(Vec<(Comparison, Version)>);
+
+enum Comparison {
+    Equal,
+    Unequal,
+    Above,
+    AtLeast,
+    Below,
+    AtMost,
+    AtLeastInSameMajor,
+    AtLeastInSameMinor,
+}
+
+impl VersionRange {
+    pub fn parse(range: &str) -> Option<Self> {
+        let mut clauses = Vec::new();
         for clause in range.split(',').map(str::trim).filter(|clause| !clause.is_empty()) {
             let written = clause.trim_start_matches(['<', '>', '=', '!', '~', ' ']);
-            let bound = Self::parse(written)?;
-            all &= match clause[..clause.len() - written.len()].trim() {
-                "" | "=" => self == bound,
-                "!=" => self != bound,
-                ">" => self > bound,
-                ">=" => self >= bound,
-                "<" => self < bound,
-                "<=" => self <= bound,
+            let comparison = match clause[..clause.len() - written.len()].trim() {
+                "" | "=" => Comparison::Equal,
+                "!=" => Comparison::Unequal,
+                ">" => Comparison::Above,
+                ">=" => Comparison::AtLeast,
+                "<" => Comparison::Below,
+                "<=" => Comparison::AtMost,
                 // Only the last part that is written may grow.
-                "~>" => {
-                    self >= bound
-                        && match written.matches('.').count() {
-                            0 => true,
-                            1 => self.0 == bound.0,
-                            _ => (self.0, self.1) == (bound.0, bound.1),
-                        }
-                }
+                "~>" => match written.matches('.').count() {
+                    0 => Comparison::AtLeast,
+                    1 => Comparison::AtLeastInSameMajor,
+                    _ => Comparison::AtLeastInSameMinor,
+                },
                 _ => return None,
             };
+            clauses.push((comparison, Version::parse(written)?));
         }
-        Some(all)
+        Some(Self(clauses))
+    }
+
+    pub fn contains(&self, version: Version) -> bool {
+        self.0.iter().all(|(comparison, bound)| match comparison {
+            Comparison::Equal => version == *bound,
+            Comparison::Unequal => version != *bound,
+            Comparison::Above => version > *bound,
+            Comparison::AtLeast => version >= *bound,
+            Comparison::Below => version < *bound,
+            Comparison::AtMost => version <= *bound,
+            Comparison::AtLeastInSameMajor => version >= *bound && version.0 == bound.0,
+            Comparison::AtLeastInSameMinor => {
+                version >= *bound && (version.0, version.1) == (bound.0, bound.1)
+            }
+        })
     }
 }
 

@@ -3,13 +3,17 @@
 use willjoin_hcl::config::git_ref;
 use willjoin_hcl::eval::{Evaluator, ModuleInstance};
 use willjoin_hcl::value::{Entries, ModuleId, Value};
-use willjoin_model::{Hole, Recipe, Version};
+use willjoin_model::{Hole, Recipe, Version, VersionRange};
 
 use crate::survey::table::Emitted;
 
 /// The folder of terraform-aws-modules/NAME that a source names, and whether it does so through git.
 pub fn locate(source: &str, name: &str) -> Option<(String, bool)> {
     let source = source.to_lowercase();
+    // Each model asks this of every call, and most calls are of another module.
+    if !source.contains(name) {
+        return None;
+    }
     let (address, query) = source.split_once('?').unwrap_or((&source, ""));
     let hosts = ["registry.terraform.io/", "registry.opentofu.org/"];
     let short = hosts.iter().find_map(|host| address.strip_prefix(host)).unwrap_or(address);
@@ -44,7 +48,8 @@ pub fn release(
     if is_git || (written.is_none() && body.attribute("version").is_some()) {
         return None;
     }
-    known.into_iter().rfind(|version| version.satisfies(written.unwrap_or_default()) == Some(true))
+    let range = VersionRange::parse(written.unwrap_or_default())?;
+    known.into_iter().rfind(|version| range.contains(*version))
 }
 
 /// An argument of a call. One that fails is unknown, so that it hides nothing else.

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use willjoin_model::Version;
+use willjoin_model::{Version, VersionRange};
 
 use super::names;
 use crate::modules::public;
@@ -72,9 +72,10 @@ impl Call {
             (None, true) => return None,
             (None, false) => {
                 let range = written.unwrap_or_default();
-                let allowed: Vec<Version> = names::releases()
-                    .filter(|version| version.satisfies(range) == Some(true))
-                    .collect();
+                let parsed = VersionRange::parse(range);
+                let allows =
+                    |version: &Version| parsed.as_ref().is_some_and(|it| it.contains(*version));
+                let allowed: Vec<Version> = names::releases().filter(allows).collect();
                 let lowest_bound = || {
                     Version::parse(
                         range.split(',').next()?.trim_start_matches(['~', '>', '=', ' ']),
@@ -86,7 +87,7 @@ impl Call {
                     .or_else(|| lowest_bound().filter(|bound| *bound > newest))?;
                 let next_major = Version(actual.0.saturating_add(1), 0, 0);
                 if allowed.first().is_some_and(|first| first.0 != actual.0)
-                    || (allowed.is_empty() && next_major.satisfies(range) == Some(true))
+                    || (allowed.is_empty() && allows(&next_major))
                 {
                     assumes = Some(format!(
                         "the module is v{actual}, although its version is not held to one major \

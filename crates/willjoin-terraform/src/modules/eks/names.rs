@@ -10,32 +10,28 @@ use willjoin_hcl::syntax::{self, Expr, Source};
 
 type Spans = Vec<RangeInclusive<Version>>;
 
-#[derive(Default)]
-struct Table {
-    /// Oldest first, each with the start of its commit's hash.
-    releases: Vec<(Version, &'static str)>,
-    scopes: BTreeMap<&'static str, BTreeMap<&'static str, Spans>>,
-}
+const NAMES_TABLE: &str = include_str!("names.txt");
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let mut table = Table::default();
-    for line in include_str!("names.txt").lines().filter(|line| !line.starts_with('#')) {
-        match line.split(' ').collect::<Vec<_>>()[..] {
-            ["release", version, commit] => {
-                table.releases.extend(Version::parse(version).map(|version| (version, commit)))
-            }
-            [scope, spans, ref names @ ..] => {
-                let spans = parse_spans(spans);
-                table
-                    .scopes
-                    .entry(scope)
-                    .or_default()
-                    .extend(names.iter().map(|name| (*name, spans.clone())));
-            }
-            _ => {}
+/// Oldest first, each with the start of its commit's hash.
+static RELEASES: LazyLock<Vec<(Version, &str)>> = LazyLock::new(|| {
+    let release = |line: &'static str| {
+        let (version, commit) = line.strip_prefix("release ")?.split_once(' ')?;
+        Some((Version::parse(version)?, commit))
+    };
+    NAMES_TABLE.lines().filter_map(release).collect()
+});
+
+/// By scope and name.
+static NAMES: LazyLock<BTreeMap<&str, BTreeMap<&str, Spans>>> = LazyLock::new(|| {
+    let mut scopes: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+    let is_of_names = |line: &&str| !line.starts_with('#') && !line.starts_with("release ");
+    for line in NAMES_TABLE.lines().filter(is_of_names) {
+        if let [scope, spans, ref names @ ..] = line.split(' ').collect::<Vec<_>>()[..] {
+            let spans = parse_spans(spans);
+            scopes.entry(scope).or_default().extend(names.iter().map(|it| (*it, spans.clone())));
         }
     }
-    table
+    scopes
 });
 
 /// The type that some releases give a name. Few are ever needed, so each is parsed when it first is.
@@ -53,8 +49,9 @@ static TYPES: LazyLock<BTreeMap<&str, BTreeMap<&str, Vec<Typing>>>> = LazyLock::
         else {
             continue;
         };
+        let releases = parse_spans(spans);
         for name in names {
-            let typing = Typing { releases: parse_spans(spans), written, parsed: OnceLock::new() };
+            let typing = Typing { releases: releases.clone(), written, parsed: OnceLock::new() };
             types.entry(scope).or_default().entry(*name).or_default().push(typing);
         }
     }
@@ -93,18 +90,18 @@ pub fn takes_string(name: &str) -> bool {
 }
 
 pub fn releases() -> impl DoubleEndedIterator<Item = Version> {
-    TABLE.releases.iter().map(|(version, _)| *version)
+    RELEASES.iter().map(|(version, _)| *version)
 }
 
 pub fn release_at_commit(hash: &str) -> Option<Version> {
     let is_same =
         |known: &str| hash.len() >= 7 && (hash.starts_with(known) || known.starts_with(hash));
-    TABLE.releases.iter().find(|(_, commit)| is_same(commit)).map(|(version, _)| *version)
+    RELEASES.iter().find(|(_, commit)| is_same(commit)).map(|(version, _)| *version)
 }
 
 /// The releases that read `name` in `scope`.
 pub fn history(scope: &str, name: &str) -> &'static [RangeInclusive<Version>] {
-    TABLE.scopes.get(scope).and_then(|names| names.get(name)).map_or(&[], Vec::as_slice)
+    NAMES.get(scope).and_then(|names| names.get(name)).map_or(&[], Vec::as_slice)
 }
 
 pub fn reads(version: Version, scope: &str, name: &str) -> bool {
@@ -112,7 +109,7 @@ pub fn reads(version: Version, scope: &str, name: &str) -> bool {
 }
 
 pub fn all(version: Version, scope: &str) -> impl Iterator<Item = &'static str> {
-    let names = TABLE.scopes.get(scope).into_iter().flatten();
+    let names = NAMES.get(scope).into_iter().flatten();
     names
         .filter(move |(_, spans)| spans.iter().any(|span| span.contains(&version)))
         .map(|(name, _)| *name)
@@ -134,7 +131,7 @@ mod tests {
     /// An input that a major version dropped is an error on its later releases too, which rests on this.
     #[test]
     fn no_input_has_come_back_within_a_major_version() {
-        for (name, spans) in &TABLE.scopes["root"] {
+        for (name, spans) in &NAMES["root"] {
             for pair in spans.windows(2) {
                 assert!(pair[0].end().0 < pair[1].start().0, "{name}");
                 assert_eq!((pair[1].start().1, pair[1].start().2), (0, 0), "{name}");
