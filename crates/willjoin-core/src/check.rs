@@ -18,6 +18,7 @@ use crate::input::changes::Changes;
 use crate::input::discovery::discover;
 use crate::input::overlay::Overlay;
 use crate::input::reading::{Reader, Reading};
+use crate::input::remembering::{Answers, RememberingFiles};
 use crate::input::repository;
 use crate::input::workspace::Workspace;
 use crate::pasted::Stage;
@@ -48,11 +49,15 @@ pub struct Examination<'a> {
 }
 
 /// Checks the projects at and below `paths`.
-pub fn check(files: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Report {
+pub fn check(host: &dyn Files, paths: &[impl AsRef<str>], options: &Options) -> Report {
     let paths: Vec<&str> = paths.iter().map(AsRef::as_ref).collect();
+    let files = &RememberingFiles { files: host, answers: &Answers::default() };
     let files = &Overlay { files, contents: &options.drain_streams(files) };
     let stage = Stage::new(files, &paths, options);
-    examine(&stage.over(files), &stage.paths(), &stage.options).report
+    let Examination { report, workspace, .. } =
+        examine(&stage.over(files), &stage.paths(), &stage.options);
+    host.discard(Box::new(workspace.cache));
+    report
 }
 
 pub fn examine<'a>(files: &dyn Files, paths: &[&str], options: &'a Options) -> Examination<'a> {

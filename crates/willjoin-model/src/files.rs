@@ -86,6 +86,12 @@ pub trait Files {
     /// May run `task` on up to `most` threads at once, the caller's among them, and wait for all. Each needs 64 MiB
     /// of stack. The core starts no thread itself, and does on the caller's whatever is left undone.
     fn on_threads(&self, _most: usize, _task: &(dyn Fn(&dyn Files) + Sync)) {}
+
+    /// Frees what a check has parsed. A host may do that on another thread, so that the report need not wait.
+    #[doc(hidden)]
+    fn discard(&self, garbage: Box<dyn Send>) {
+        drop(garbage);
+    }
 }
 
 /// A clause to put after the path.

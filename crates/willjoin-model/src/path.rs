@@ -6,6 +6,9 @@ pub fn is_absolute(path: &str) -> bool {
 
 /// Removes `.`, `..` and repeated slashes, as Go's `path.Clean` does.
 pub fn clean(path: &str) -> String {
+    if is_clean(path) {
+        return path.to_owned();
+    }
     let rooted = path.starts_with('/');
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {
@@ -17,14 +20,20 @@ pub fn clean(path: &str) -> String {
         }
     }
     match (rooted, parts.is_empty()) {
-        (true, _) => format!("/{}", parts.join("/")),
+        (true, _) => ["/", &parts.join("/")].concat(),
         (false, true) => ".".to_owned(),
         (false, false) => parts.join("/"),
     }
 }
 
+/// A quick test that most paths pass. Some clean ones fail it, such as `..`.
+fn is_clean(path: &str) -> bool {
+    let mut parts = path.strip_prefix('/').unwrap_or(path).as_bytes().split(|&byte| byte == b'/');
+    parts.all(|part| !matches!(part, b"" | b"." | b".."))
+}
+
 pub fn join(base: &str, path: &str) -> String {
-    if is_absolute(path) { clean(path) } else { clean(&format!("{base}/{path}")) }
+    if is_absolute(path) { clean(path) } else { clean(&[base, "/", path].concat()) }
 }
 
 pub fn parent(path: &str) -> String {

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::RwLock;
+use std::sync::{OnceLock, RwLock};
 use std::{fs, thread};
 
 use willjoin::{GitIgnores, Host};
@@ -19,6 +19,24 @@ pub struct Native {
     ignores: GitIgnores,
     /// Each costs a system call for every folder on the way, and most are asked for many times.
     real_paths: RwLock<HashMap<String, String>>,
+    /// Counting them reads several files of the system's.
+    cores: OnceLock<usize>,
+}
+
+impl Native {
+    /// The real path of what is no link, from that of its folder. It takes one system call.
+    fn real_path_in_folder(&self, path: &str) -> Option<String> {
+        // Other systems also put a name's letters into the case that the disk has.
+        if !cfg!(target_os = "linux") {
+            return None;
+        }
+        let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let is_plain = !folder.is_empty() && !matches!(name, "" | "." | "..");
+        if !is_plain || fs::symlink_metadata(path).ok()?.is_symlink() {
+            return None;
+        }
+        Some(format!("{}/{name}", self.real_path(folder).trim_end_matches('/')))
+    }
 }
 
 fn file_error(error: io::Error) -> FileError {
@@ -87,7 +105,8 @@ impl Files for Native {
         {
             return known;
         }
-        let real = resolve(Path::new(path)).to_string_lossy().into_owned();
+        let from_the_root = || resolve(Path::new(path)).to_string_lossy().into_owned();
+        let real = self.real_path_in_folder(path).unwrap_or_else(from_the_root);
         let real =
             if cfg!(windows) { real.trim_start_matches(r"\\?\").replace('\\', "/") } else { real };
         if let Ok(mut known) = self.real_paths.write() {
@@ -101,9 +120,10 @@ impl Files for Native {
     }
 
     fn on_threads(&self, most: usize, task: &(dyn Fn(&dyn Files) + Sync)) {
-        let cores = || thread::available_parallelism().map_or(1, usize::from);
+        let count_cores = || thread::available_parallelism().map_or(1, usize::from);
+        let threads = if most > 1 { most.min(*self.cores.get_or_init(count_cores)) } else { 1 };
         thread::scope(|scope| {
-            for _ in 1..if most > 1 { most.min(cores()) } else { 1 } {
+            for _ in 1..threads {
                 // Fewer threads do the same work, so one that cannot start is no error.
                 _ = thread::Builder::new()
                     .stack_size(STACK_BYTES)
@@ -111,6 +131,11 @@ impl Files for Native {
             }
             task(self);
         });
+    }
+
+    fn discard(&self, garbage: Box<dyn Send>) {
+        // Nothing waits for this thread, and the command mostly ends first.
+        _ = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(garbage));
     }
 }
 

@@ -12,6 +12,7 @@ pub mod parallel;
 pub mod raw;
 pub mod reading;
 pub mod recording;
+pub mod remembering;
 pub mod repository;
 mod roots;
 mod settings;

@@ -21,6 +21,8 @@ type ConfigAt<'a> = &'a mut dyn FnMut(&str) -> Arc<Config>;
 pub struct Candidates {
     /// Folders of Terraform files.
     modules: BTreeMap<String, String>,
+    /// The files that were found in those.
+    module_files: Vec<String>,
     /// Folders with a terragrunt.hcl.
     units: BTreeMap<String, String>,
     stacks: BTreeMap<String, String>,
@@ -33,7 +35,10 @@ impl Candidates {
         let (list, key) = match path::file_name(file) {
             UNIT_FILE => (&mut self.units, path::parent(file)),
             STACK_FILE => (&mut self.stacks, file.to_owned()),
-            name if is_configuration_file(name) => (&mut self.modules, path::parent(file)),
+            name if is_configuration_file(name) => {
+                self.module_files.push(file.to_owned());
+                (&mut self.modules, path::parent(file))
+            }
             name if kustomize::FILE_NAMES.contains(&name) => {
                 (&mut self.kustomizations, file.to_owned())
             }
@@ -55,7 +60,8 @@ impl Candidates {
         config_at: ConfigAt<'_>,
     ) -> Vec<Input> {
         if workspace.options.ignores_environments {
-            self = Self { modules: self.modules, ..Self::default() };
+            self =
+                Self { modules: self.modules, module_files: self.module_files, ..Self::default() };
         }
         // Terraform itself knows nothing of a terragrunt.hcl beside its files.
         if workspace.options.is_one_project && !self.modules.is_empty() {
@@ -115,6 +121,11 @@ impl Candidates {
         sources: &BTreeSet<String>,
         config_at: ConfigAt<'_>,
     ) -> Vec<Input> {
+        // Folder by folder, one thread would parse a large module while its callers' threads wait.
+        parallel::map(files, &self.module_files, |files, file| {
+            let files = RecordingFiles::new(files, &workspace.commented);
+            _ = Loader::new(&files, &workspace.cache).shared_body(file);
+        });
         let folders: Vec<_> =
             self.modules.keys().map(|folder| (folder, config_at(folder))).collect();
         let modules = parallel::map(files, &folders, |files, (folder, config)| {
