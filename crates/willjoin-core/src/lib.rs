@@ -26,6 +26,7 @@ mod explain;
 mod findings;
 mod fixes;
 mod input;
+mod line_diff;
 mod pasted;
 mod pattern;
 mod render;

@@ -1,12 +1,12 @@
 //! A script's change, line by line.
 
-use similar::{Algorithm, DiffTag, capture_diff_slices, group_diff_ops};
+use similar::DiffTag;
 use willjoin_model::Text;
 
 use super::Change;
 use super::changes::HIDDEN;
 use super::sameness::{Comparer, When, differ_for_certain};
-use crate::Location;
+use crate::{Location, line_diff};
 
 const CONTEXT_LINES: usize = 2;
 /// The cost of a line diff grows with the square of the lines that differ. User data holds 16 KB.
@@ -56,8 +56,9 @@ pub fn with_lines(
     let [old_keys, new_keys]: [Vec<String>; 2] = [(&old, When::Before), (&new, When::After)]
         .map(|(lines, when)| lines.iter().map(|line| comparer.key(line, when)).collect());
     let (mut gone, mut come) = (Unmatched::default(), Unmatched::default());
-    let operations = capture_diff_slices(Algorithm::Myers, &old_keys, &new_keys);
-    for hunk in group_diff_ops(operations, CONTEXT_LINES) {
+    let keys: [Vec<&str>; 2] =
+        [&old_keys, &new_keys].map(|keys| keys.iter().map(String::as_str).collect());
+    for hunk in line_diff::hunks(&keys[0], &keys[1], CONTEXT_LINES) {
         if !change.lines.is_empty() {
             change.lines.push("…".to_owned());
         }
