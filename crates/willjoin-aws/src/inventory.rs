@@ -1,9 +1,9 @@
 //! A front end's resources, with the means to find the one that a value names.
 
-use std::collections::HashMap;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use willjoin_model::resource::{ResourceId, Resources, Value};
 use willjoin_model::{Fact, ResourceType, Text, Unknown};
 
@@ -11,6 +11,7 @@ pub struct Inventory<'r> {
     resources: &'r mut (dyn Resources + 'r),
     listings: HashMap<ResourceType, Rc<Listing>>,
     names: HashMap<ResourceType, Rc<Names>>,
+    arguments: HashMap<ResourceId, Value>,
     /// Whether each group gets its arguments.
     pub is_for_diff: bool,
 }
@@ -30,7 +31,7 @@ struct Names {
 }
 
 fn is_in_name(letter: char) -> bool {
-    letter.is_alphanumeric() || "-_".contains(letter)
+    matches!(letter, '-' | '_') || letter.is_alphanumeric()
 }
 
 fn first_word(text: &str) -> &str {
@@ -45,7 +46,13 @@ fn holds_arn_of(text: &str, name: &str) -> bool {
 
 impl<'r> Inventory<'r> {
     pub fn new(resources: &'r mut dyn Resources) -> Self {
-        Self { resources, listings: HashMap::new(), names: HashMap::new(), is_for_diff: false }
+        Self {
+            resources,
+            listings: HashMap::default(),
+            names: HashMap::default(),
+            arguments: HashMap::default(),
+            is_for_diff: false,
+        }
     }
 
     fn listing(&mut self, kind: ResourceType) -> Rc<Listing> {
@@ -71,6 +78,11 @@ impl<'r> Inventory<'r> {
 
     pub fn position(&mut self, kind: ResourceType, id: ResourceId) -> Option<usize> {
         self.listing(kind).positions.get(&id).copied()
+    }
+
+    /// All that a resource is given. Several views ask it of each module that is not read.
+    pub fn arguments(&mut self, id: ResourceId) -> Value {
+        self.arguments.entry(id).or_insert_with(|| self.resources.arguments(id)).clone()
     }
 
     /// The resources of a type that went into a value.

@@ -58,7 +58,7 @@ impl Graph {
 
     fn order_of_nodes(&self, later: NodeId, earlier: NodeId) -> Order<'_> {
         let mut unknown = None;
-        let mut seen = HashSet::new();
+        let mut seen = foldhash::HashSet::default();
         let mut pending = VecDeque::from([later]);
         while let Some(node) = pending.pop_front() {
             unknown = unknown.or(self.unseen.get(&node));

@@ -18,10 +18,11 @@ mod secrets;
 mod template;
 mod traversal;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use willjoin_model::{Flow, Interface, Remark, Span, limits};
 
 pub use blocks::BlockInstance;
@@ -189,9 +190,9 @@ impl<'l, 'f> Evaluator<'l, 'f> {
             loader,
             inputs,
             blocks: Vec::new(),
-            symbolic: HashMap::new(),
-            resources: HashMap::new(),
-            memo: HashMap::new(),
+            symbolic: HashMap::default(),
+            resources: HashMap::default(),
+            memo: HashMap::default(),
             reusable: reuse::Reusable::default(),
             last_flows: BTreeMap::new(),
             steps: 0,

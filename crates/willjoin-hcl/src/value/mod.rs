@@ -11,7 +11,7 @@ mod types;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use icu_normalizer::ComposingNormalizerBorrowed;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 use willjoin_model::{Hole, HoleKind, Span, Text};
 
 pub use convert::unify_values;
@@ -371,18 +371,16 @@ impl From<&str> for Value {
     }
 }
 
-const NFC: ComposingNormalizerBorrowed<'static> = ComposingNormalizerBorrowed::new_nfc();
-
 /// Terraform keeps every string in Unicode's composed form.
 impl From<Text> for Value {
     fn from(text: Text) -> Self {
-        if text.shape().is_ascii() || NFC.is_normalized(text.shape()) {
+        if text.shape().is_ascii() || is_nfc(text.shape()) {
             return Kind::String(text).into();
         }
-        let composed = text.map_pieces(|piece| NFC.normalize(piece).into_owned(), Hole::clone);
+        let composed = text.map_pieces(|piece| piece.nfc().collect(), Hole::clone);
         match composed.known() {
-            Some(known) if !NFC.is_normalized(known) => {
-                Kind::String(composed.rewritten(&NFC.normalize(known))).into()
+            Some(known) if !is_nfc(known) => {
+                Kind::String(composed.rewritten(&known.nfc().collect::<String>())).into()
             }
             _ => Kind::String(composed).into(),
         }

@@ -1,7 +1,8 @@
 //! The types of resource that a view reads. Front ends evaluate and collect no others.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use crate::spelling::camel_case;
 

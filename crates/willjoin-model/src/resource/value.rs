@@ -1,8 +1,9 @@
 //! What a resource is given, as plain data that remembers where it comes from.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::{Fact, ResourceId, Unknown};
 use crate::{Hole, HoleKind, Span, Text};
@@ -229,7 +230,7 @@ impl Value {
                 found.push(id);
             }
         });
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         found.retain(|id| seen.insert(*id));
         found
     }

@@ -72,6 +72,10 @@ impl TextBuilder {
         }
         let run = Run { end: self.shape.len() + shape.len(), fill, origin, sensitive, source };
         if !self.extend_last_run(&run) {
+            // Most texts have one run, and a vector would start with room for four.
+            if self.runs.is_empty() {
+                self.runs.reserve_exact(1);
+            }
             self.runs.push(run);
         }
         self.shape.push_str(shape);

@@ -4,9 +4,9 @@
 //! names the resource it comes from, as far as the plan's `configuration` tells. Module calls keep
 //! their constant arguments, from which the built-in model can work out what the plan cannot show.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::value::RawValue;
 use willjoin_model::{Hole, HoleKind, ResourceType, Span};
 
@@ -74,8 +74,8 @@ impl<'p> Index<'p> {
             all.iter().enumerate().filter(|(_, it)| it.local_name.starts_with("aws_eks_cluster."));
         let only_cluster = only(clusters.collect());
         let mut index = Self {
-            instances: HashMap::new(),
-            configured: HashMap::new(),
+            instances: HashMap::default(),
+            configured: HashMap::default(),
             only_cluster,
             modules: Modules::new(root),
         };

@@ -1,7 +1,8 @@
 //! Follows a plan's references through variables and outputs, to the resources that an unknown id comes from.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 use willjoin_hcl::value::Value;
@@ -56,7 +57,7 @@ fn child_address(parent: &str, call: &str) -> String {
 
 impl<'p> Modules<'p> {
     pub fn new(root: &'p ConfigModule<'p>) -> Self {
-        let mut by_path = HashMap::new();
+        let mut by_path = HashMap::default();
         let mut pending = vec![(String::new(), root)];
         while let Some((path, module)) = pending.pop() {
             let calls = module.module_calls.iter();

@@ -6,10 +6,11 @@ mod format;
 mod links;
 mod sources;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 use willjoin_model::{Advice, Hole, Interface, Remark, SourceFile, Span, Text};
@@ -92,12 +93,12 @@ impl Plan {
         }
         let mut plan = Self {
             file: file.clone(),
-            resources: HashMap::new(),
+            resources: HashMap::default(),
             existing: BTreeSet::new(),
             variables: BTreeMap::new(),
             module: Arc::default(),
             dependencies: dependencies::of(&json.configuration.root_module),
-            sources: HashMap::new(),
+            sources: HashMap::default(),
             errored: json.errored,
             image_names: OnceLock::new(),
         };

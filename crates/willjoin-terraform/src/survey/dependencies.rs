@@ -1,8 +1,9 @@
 //! The dependency graph, as Terraform builds it: from references alone, with one node for each block.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use willjoin_model::{Edge, Graph, NodeId, Span};
 
 use super::Survey;
@@ -38,19 +39,20 @@ pub fn without_keys(address: &str) -> String {
 pub struct Dependencies {
     pub graph: Graph,
     /// By the module's key in `modules.json` and the name within it.
-    nodes: HashMap<(String, String), NodeId>,
+    nodes: HashMap<String, HashMap<String, NodeId>>,
 }
 
 impl Dependencies {
     pub fn node(&mut self, key: &str, name: &str) -> NodeId {
-        let shown = || {
-            key.split_terminator('.').map(|call| format!("module.{call}.")).collect::<String>()
-                + name
-        };
-        *self
-            .nodes
-            .entry((key.to_owned(), name.to_owned()))
-            .or_insert_with(|| self.graph.add(shown().replace(".(", " (")))
+        if let Some(node) = self.nodes.get(key).and_then(|names| names.get(name)) {
+            return *node;
+        }
+        let calls = key.split_terminator('.').flat_map(|call| ["module.", call, "."]);
+        let shown = calls.collect::<String>() + name;
+        let node =
+            self.graph.add(if shown.contains('(') { shown.replace(".(", " (") } else { shown });
+        self.nodes.entry(key.to_owned()).or_default().insert(name.to_owned(), node);
+        node
     }
 
     /// The node of the block that a resource instance comes from.

@@ -19,9 +19,10 @@ pub mod table;
 pub mod unread;
 mod values;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use willjoin_hcl::config::{Loader, Module};
 use willjoin_hcl::error::Result;
 use willjoin_hcl::eval::{Evaluator, Hooks, Planned, ROOT};
@@ -125,11 +126,11 @@ impl<'l, 'f> Survey<'l, 'f> {
             sources: Vec::new(),
             modules: BTreeMap::new(),
             other_calls: Vec::new(),
-            modelled_keys: HashSet::new(),
+            modelled_keys: HashSet::default(),
             table: table::Table::default(),
             dependencies: of_plan.map(|plan| plan.dependencies.clone()).unwrap_or_default(),
             eks_module: modules::eks::Calls::default(),
-            makers: HashMap::new(),
+            makers: HashMap::default(),
         }
     }
 

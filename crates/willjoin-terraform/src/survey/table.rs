@@ -1,8 +1,8 @@
 //! Gives each resource an id, be it declared in source or emitted by a model.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use willjoin_hcl::error::Result;
 use willjoin_hcl::value::{self as hcl, BlockId, ModuleId};
 use willjoin_model::ResourceType;
