@@ -11,13 +11,24 @@ use wit_parser::Resolve;
 use crate::{cargo, output, repository, run, tools};
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const CONDA_TOOLCHAIN: &[&str] = &["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const CONDA_TOOLCHAIN: &[&str] =
+    &["rust=1.96.0", "rust-src=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+
+/// These make the module a tenth smaller. They are not stable, so only the pinned toolchain gets them.
+const SMALL_STANDARD_LIBRARY: [&str; 4] = [
+    // The ready-made one has a large sort, of which each type that is sorted gets a copy.
+    "-Zbuild-std=std,panic_abort",
+    "-Zbuild-std-features=optimize_for_size",
+    // A panic is a trap in any case, and its message has nowhere to go.
+    "-Zpanic-immediate-abort",
+    "--config=profile.wasm.panic='immediate-abort'",
+];
 
 /// Returns the paths of the npm package's module and of the component's.
 pub fn build() -> Result<[PathBuf; 2]> {
     let target_dir = repository().join("target/wasm");
-    let mut command = wasm_cargo()?;
-    command.args(["build", "--locked", "--profile", "wasm", "--target", TARGET]);
+    let mut command = cargo_build()?;
+    command.args(["--locked", "--profile", "wasm", "--target", TARGET]);
     command.args(["--package", "willjoin-js", "--package", "willjoin-component"]);
     run(command.arg("--target-dir").arg(&target_dir))?;
     let built = target_dir.join(TARGET).join("wasm");
@@ -59,17 +70,29 @@ fn fits_released_worlds(component: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// The user's own toolchain if it has the target, and otherwise one from conda-forge.
-fn wasm_cargo() -> Result<Command> {
-    let libraries =
-        output(Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]))?;
-    if Path::new(libraries.trim()).is_dir() {
-        return Ok(cargo());
-    }
-    let bin = tools::install("wasm-toolchain", CONDA_TOOLCHAIN)?.join("bin");
+/// With the toolchain from conda-forge, or else with the user's own if that has the target.
+#[expect(clippy::print_stderr)]
+fn cargo_build() -> Result<Command> {
+    let bin = match tools::install("wasm-toolchain", CONDA_TOOLCHAIN) {
+        Ok(prefix) => prefix.join("bin"),
+        Err(error) if own_toolchain_has_target()? => {
+            eprintln!("xtask: your own toolchain makes larger modules than a release has: {error}");
+            let mut command = cargo();
+            command.arg("build");
+            return Ok(command);
+        }
+        Err(error) => return Err(error),
+    };
     let path = env::var_os("PATH").unwrap_or_default();
     let mut command = Command::new(bin.join("cargo"));
     command.current_dir(repository()).env("RUSTC", bin.join("rustc"));
     command.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
+    command.env("RUSTC_BOOTSTRAP", "1").arg("build").args(SMALL_STANDARD_LIBRARY);
     Ok(command)
+}
+
+fn own_toolchain_has_target() -> Result<bool> {
+    let libraries =
+        output(Command::new("rustc").args(["--print", "target-libdir", "--target", TARGET]))?;
+    Ok(Path::new(libraries.trim()).is_dir())
 }
