@@ -1,18 +1,27 @@
-//! Puts a module's functions in the order of their names, and drops the names.
+//! Puts functions that are alike side by side in a module, and drops its custom sections.
 //!
-//! wasm-bindgen orders them by size. With the instances of one generic function side by side, gzip does 7% better.
+//! gzip only looks 32 KB back, and wasm-bindgen orders functions by size. This order compresses a tenth better.
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
 
 use anyhow::Result;
 use wasm_encoder::reencode::{Error, Reencode};
 use wasm_encoder::{CodeSection, FunctionSection, Module};
-use wasmparser::{
-    CodeSectionReader, CustomSectionReader, FunctionSectionReader, KnownCustom, Name, Parser,
-    Payload,
-};
+use wasmparser::{CodeSectionReader, CustomSectionReader, FunctionSectionReader, Parser, Payload};
 
 type Step<T = ()> = Result<T, Error<Infallible>>;
+
+/// Functions are compared by the runs of eight bytes in them, each known by a hash of this many bits.
+const HASH_BITS: u32 = 22;
+/// To save time, only one in so many runs is looked at.
+const SAMPLING: usize = 2;
+/// How many of the latest runs a function is compared with.
+const RECENT_RUNS: usize = 24_000 / SAMPLING;
+/// A run that more functions have than this says little about any of them.
+const MOST_HOLDERS: usize = 100;
+/// Added to each function's length, or the tiniest would always seem the most alike.
+const EXTRA_LENGTH: usize = 50;
 
 struct Reordering {
     /// The module's own functions, by their old positions in the code section.
@@ -20,26 +29,95 @@ struct Reordering {
     new_indices: Vec<u32>,
 }
 
-pub fn by_name(module: &[u8]) -> Result<Vec<u8>> {
-    let (mut names, mut own) = (Vec::new(), 0);
+pub fn by_likeness(module: &[u8]) -> Result<Vec<u8>> {
+    let mut bodies = Vec::new();
     for payload in Parser::new(0).parse_all(module) {
-        match payload? {
-            Payload::FunctionSection(functions) => own = functions.count() as usize,
-            Payload::CustomSection(section) => read_names(&section, &mut names)?,
-            _ => {}
+        if let Payload::CodeSectionEntry(body) = payload? {
+            bodies.push(body.as_bytes());
         }
     }
+    let order = order_of(&bodies);
     let imported = imported_functions(module)?;
-    names.resize(imported + own, "");
-    let mut order: Vec<usize> = (0..own).collect();
-    order.sort_by_key(|position| names[imported + position]);
-    let mut new_indices: Vec<u32> = (0..u32::try_from(imported + own)?).collect();
+    let mut new_indices: Vec<u32> = (0..u32::try_from(imported + bodies.len())?).collect();
     for (new, old) in order.iter().enumerate() {
         new_indices[imported + old] = u32::try_from(imported + new)?;
     }
     let mut reordered = Module::new();
     Reordering { order, new_indices }.parse_core_module(&mut reordered, Parser::new(0), module)?;
     Ok(reordered.finish())
+}
+
+/// Next is always the function of which the largest share has come up lately.
+fn order_of(bodies: &[&[u8]]) -> Vec<usize> {
+    let runs: Vec<Vec<usize>> = bodies.iter().map(|body| runs_in(body)).collect();
+    let mut recent = Recent::new(&runs);
+    let mut left: Vec<usize> = (0..bodies.len()).collect();
+    let mut order = Vec::new();
+    while !left.is_empty() {
+        let (mut best, mut best_share) = (0, 0.0);
+        for (position, &function) in left.iter().enumerate() {
+            let length = bodies[function].len() + EXTRA_LENGTH;
+            let share = recent.shared[function] as f64 / length as f64;
+            if share > best_share {
+                (best, best_share) = (position, share);
+            }
+        }
+        let next = left.remove(best);
+        runs[next].iter().for_each(|&run| recent.push(run));
+        order.push(next);
+    }
+    order
+}
+
+fn runs_in(body: &[u8]) -> Vec<usize> {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let hash = |run: &[u8; 8]| {
+        (u64::from_le_bytes(*run).wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - HASH_BITS)) as usize
+    };
+    body.array_windows().map(hash).filter(|hash| hash % SAMPLING == 0).collect()
+}
+
+/// The runs of the functions that were placed last.
+struct Recent {
+    queue: VecDeque<usize>,
+    /// By run, how often it is in the queue.
+    counts: Vec<u32>,
+    /// By run, the functions that have it.
+    holders: Vec<Vec<usize>>,
+    /// By function, how many of its runs are in the queue.
+    shared: Vec<usize>,
+}
+
+impl Recent {
+    fn new(runs: &[Vec<usize>]) -> Self {
+        let mut holders = vec![Vec::new(); 1 << HASH_BITS];
+        for (function, runs) in runs.iter().enumerate() {
+            for &run in runs {
+                if holders[run].last() != Some(&function) {
+                    holders[run].push(function);
+                }
+            }
+        }
+        holders.iter_mut().filter(|it| it.len() > MOST_HOLDERS).for_each(Vec::clear);
+        let (counts, shared) = (vec![0; holders.len()], vec![0; runs.len()]);
+        Self { queue: VecDeque::new(), counts, holders, shared }
+    }
+
+    fn push(&mut self, run: usize) {
+        self.queue.push_back(run);
+        self.counts[run] += 1;
+        if self.counts[run] == 1 {
+            self.holders[run].iter().for_each(|&function| self.shared[function] += 1);
+        }
+        if self.queue.len() > RECENT_RUNS
+            && let Some(oldest) = self.queue.pop_front()
+        {
+            self.counts[oldest] -= 1;
+            if self.counts[oldest] == 0 {
+                self.holders[oldest].iter().for_each(|&function| self.shared[function] -= 1);
+            }
+        }
+    }
 }
 
 fn imported_functions(module: &[u8]) -> Result<usize> {
@@ -52,19 +130,6 @@ fn imported_functions(module: &[u8]) -> Result<usize> {
         }
     }
     Ok(count)
-}
-
-fn read_names<'m>(section: &CustomSectionReader<'m>, names: &mut Vec<&'m str>) -> Result<()> {
-    let KnownCustom::Name(subsections) = section.as_known() else { return Ok(()) };
-    for subsection in subsections {
-        let Name::Function(functions) = subsection? else { continue };
-        for naming in functions {
-            let naming = naming?;
-            names.resize(naming.index as usize, "");
-            names.push(naming.name);
-        }
-    }
-    Ok(())
 }
 
 impl Reencode for Reordering {

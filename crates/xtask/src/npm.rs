@@ -81,6 +81,6 @@ fn write_bindings(module: &Path, package: &Path) -> Result<()> {
     fs::write(package.join("src/generated/glue.ts"), glue)?;
     Ok(fs::write(
         package.join("willjoin.wasm"),
-        function_order::by_name(&output.wasm_mut().emit_wasm())?,
+        function_order::by_likeness(&output.wasm_mut().emit_wasm())?,
     )?)
 }
