@@ -7,6 +7,7 @@ import { engine } from "./node-engine.js";
 import { capture, handOver } from "./programs.js";
 import { replace } from "./replace.js";
 import { portable, system } from "./system.js";
+import { tuneForOneRun } from "./tuning.js";
 
 const EXIT_BAD_INPUT = 2;
 
@@ -37,6 +38,8 @@ try {
     capture,
     handOver: (command: string[]) => handOver(command, fail),
   };
+  // It comes last, because a change of flags voids the compiled code that Node has for its own modules.
+  tuneForOneRun();
   process.exitCode = engine((glue) => glue.runCommand(host, commandLine));
 } catch (error) {
   fail((error as Error).message);
