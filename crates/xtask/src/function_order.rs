@@ -12,16 +12,16 @@ use wasmparser::{CodeSectionReader, CustomSectionReader, FunctionSectionReader, 
 
 type Step<T = ()> = Result<T, Error<Infallible>>;
 
-/// Functions are compared by the runs of eight bytes in them, each known by a hash of this many bits.
+/// Functions are compared by the runs of this many bytes in them.
+const RUN_BYTES: usize = 6;
+/// A run is known by a hash of this many bits.
 const HASH_BITS: u32 = 22;
-/// To save time, only one in so many runs is looked at.
-const SAMPLING: usize = 2;
 /// How many of the latest runs a function is compared with.
-const RECENT_RUNS: usize = 24_000 / SAMPLING;
+const RECENT_RUNS: usize = 24_000;
 /// A run that more functions have than this says little about any of them.
-const MOST_HOLDERS: usize = 100;
+const MOST_HOLDERS: usize = 300;
 /// Added to each function's length, or the tiniest would always seem the most alike.
-const EXTRA_LENGTH: usize = 50;
+const EXTRA_LENGTH: usize = 200;
 
 struct Reordering {
     /// The module's own functions, by their old positions in the code section.
@@ -71,10 +71,12 @@ fn order_of(bodies: &[&[u8]]) -> Vec<usize> {
 
 fn runs_in(body: &[u8]) -> Vec<usize> {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let hash = |run: &[u8; 8]| {
-        (u64::from_le_bytes(*run).wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - HASH_BITS)) as usize
+    let hash = |run: &[u8]| {
+        let mut word = [0; 8];
+        word[..RUN_BYTES].copy_from_slice(run);
+        (u64::from_le_bytes(word).wrapping_mul(GOLDEN_RATIO) >> (u64::BITS - HASH_BITS)) as usize
     };
-    body.array_windows().map(hash).filter(|hash| hash % SAMPLING == 0).collect()
+    body.windows(RUN_BYTES).map(hash).collect()
 }
 
 /// The runs of the functions that were placed last.
