@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 
-use crate::{function_order, repository, run, typescript};
+use crate::{function_order, repository, run, typescript, wasm};
 
 pub const PACKAGE: &str = "npm/willjoin";
 pub const PLAYGROUND: &str = "npm/playground";
@@ -79,8 +79,6 @@ fn write_bindings(module: &Path, package: &Path) -> Result<()> {
         output.js(),
     );
     fs::write(package.join("src/generated/glue.ts"), glue)?;
-    Ok(fs::write(
-        package.join("willjoin.wasm"),
-        function_order::by_likeness(&output.wasm_mut().emit_wasm())?,
-    )?)
+    let module = wasm::optimised(output.wasm_mut().emit_wasm())?;
+    Ok(fs::write(package.join("willjoin.wasm"), function_order::by_likeness(&module)?)?)
 }
