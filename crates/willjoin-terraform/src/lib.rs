@@ -21,3 +21,8 @@ pub use willjoin_hcl::config::{Cache, Loader, Module, Sources, is_configuration_
 pub use willjoin_hcl::syntax::{Mark, leading_marks};
 pub use willjoin_hcl::{RootModule, Settings};
 pub use workspaces::{Workspaces, workspaces};
+
+/// JSON is HCL once its template marks are escaped.
+pub fn json_as_hcl(value: &serde_json::Value) -> String {
+    value.to_string().replace("${", "$${").replace("%{", "%%{")
+}

@@ -78,7 +78,10 @@ const python = (source) => ({ "Pulumi.yaml": "runtime: python", "__main__.py": s
 /** A case without a `path` checks its folder. `size` lengthens that file, and takes no disk. */
 const CASES = {
   "nesting in Python": { files: python("x = " + "[".repeat(1e6)), says: "64 levels" },
-  "a loop in Python": { files: python("a = []\nwhile True: a.append({})"), says: "evaluation steps" },
+  "a loop in Python": {
+    files: python("a = []\nwhile True: a.append({})"),
+    says: "evaluation steps",
+  },
   "calls in Python": {
     files: python("class A:\n  def __str__(self): return f'{[str(x) for x in [self]]}'\nstr(A())"),
     says: "inside one another",

@@ -1,11 +1,12 @@
-//! Generated repositories of many environments.
+//! Generated repositories of many environments, and a program.
 
 use super::inputs::{Files, Generator, module_call, node_class};
 
-pub const GROWING: [(&str, usize, Generator); 3] = [
+pub const GROWING: [(&str, usize, Generator); 4] = [
     ("Terragrunt units: a VPC, a cluster and a pool of nodes, in turn", 300, units),
     ("roots, each with 10 environments", 30, roots),
     ("Kustomize overlays on one base", 100, overlays),
+    ("groups in a Python program, each with its role", 100, python_program),
 ];
 
 const ROOT: &str = r#"locals { env = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals }
@@ -89,4 +90,25 @@ fn overlays(count: usize) -> Files {
         ));
     }
     files
+}
+
+fn python_program(groups: usize) -> Files {
+    let program = format!(
+        r##"import base64, pulumi
+import pulumi_aws as aws
+
+def add_group(name):
+    role = aws.iam.Role(name, managed_policy_arns=["arn:aws:iam::aws:policy/AdministratorAccess"])
+    script = f"#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args '--node-labels=pool={{name}}'\n"
+    template = aws.ec2.LaunchTemplate(name, image_id="ami-1", user_data=base64.b64encode(script.encode()).decode())
+    aws.eks.NodeGroup(name, cluster_name="demo", node_role_arn=role.arn, launch_template={{"id": template.id}})
+
+for number in range({groups}):
+    add_group(f"pool-{{number}}")
+"##
+    );
+    vec![
+        ("Pulumi.yaml".to_owned(), "runtime: python".to_owned()),
+        ("__main__.py".to_owned(), program),
+    ]
 }

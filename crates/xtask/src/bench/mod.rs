@@ -46,6 +46,7 @@ struct Bench {
 }
 
 /// How often hyperfine runs a command on a public project.
+const BARE_NODE: &str = "node -e 0";
 const RUNS: &str = "--min-runs=10";
 
 #[expect(clippy::print_stdout)]
@@ -53,17 +54,19 @@ pub fn run() -> Result<()> {
     let bench = Bench::new()?;
     let Bench { native, wasm, .. } = &bench;
     println!(
-        "| Project | Native | WASM in Node | tflint | tflint / native |\n|---|---|---|---|---|"
+        "| Project | Native | WASM in Node | tflint | tflint / native | WASM / bare Node |\n|---|---|---|---|---|---|"
     );
     for (name, commit, arguments) in PROJECTS {
         let folder = checkout(bench.folder.join(name), name, commit)?;
         let tflint = format!("'{}' {arguments}", bench.tools.join("tflint").display());
-        let [native, wasm, tflint] =
-            [native, wasm, &tflint].map(|line| bench.measure(&folder, line, RUNS));
-        let [native, wasm, tflint] = [native?, wasm?, tflint?].map(|it| it.milliseconds);
+        let times =
+            [native, wasm, &tflint, BARE_NODE].map(|line| bench.measure(&folder, line, RUNS));
+        let [native, wasm, tflint, node] = times.map(|time| time.map(|it| it.milliseconds));
+        let [native, wasm, tflint, node] = [native?, wasm?, tflint?, node?];
         println!(
-            "| {name} | {native:.1} ms | {wasm:.0} ms | {tflint:.0} ms | {:.0} |",
-            tflint / native
+            "| {name} | {native:.1} ms | {wasm:.0} ms | {tflint:.0} ms | {:.0} | {:.1} |",
+            tflint / native,
+            wasm / node
         );
     }
     let folder = bench.write("installed", inputs::with_installed_module())?;
@@ -72,7 +75,7 @@ pub fn run() -> Result<()> {
     let [own, in_node] =
         [bench.measure(&folder, native, RUNS)?, bench.measure(&folder, wasm, RUNS)?];
     println!(
-        "| v21.19.0 installed, 10 groups | {:.1} ms | {:.0} ms | | |",
+        "| v21.19.0 installed, 10 groups | {:.1} ms | {:.0} ms | | | |",
         own.milliseconds, in_node.milliseconds
     );
 

@@ -204,10 +204,10 @@ impl Options {
     }
 }
 
-/// `-var` reads a list or a map as HCL, which JSON is once its template marks are escaped.
+/// `-var` reads a list or a map as HCL.
 fn as_argument(value: &Json) -> String {
     match value {
         Json::String(text) => text.clone(),
-        other => other.to_string().replace("${", "$${").replace("%{", "%%{"),
+        other => willjoin_terraform::json_as_hcl(other),
     }
 }

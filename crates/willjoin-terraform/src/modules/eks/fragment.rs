@@ -276,8 +276,7 @@ impl Hook<'_> {
     }
 
     fn attributes(&self, setting: &Setting<'_>) -> Vec<String> {
-        let path = serde_json::json!(self.file_name).to_string();
-        let contents = format!("file({})", path.replace("${", "$${").replace("%{", "%%{"));
+        let contents = format!("file({})", crate::json_as_hcl(&self.file_name.into()));
         let mut lines = Vec::new();
         if self.has_own_image {
             lines.push("ami_id = \"ami-0123456789abcdef0\"".to_owned());
