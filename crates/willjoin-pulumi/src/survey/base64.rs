@@ -35,8 +35,8 @@ fn in_python(value: &Span, wrapper: Option<Wrapper>) -> Option<Remedy> {
     let (before, after) = match wrapper {
         None => (format!("base64.b64encode({open}"), format!("{close}.encode()).decode()")),
         Some(Wrapper::Output) => (
-            open.to_owned(),
-            format!("{close}.apply(lambda text: base64.b64encode(text.encode()).decode())"),
+            "(".to_owned(),
+            ").apply(lambda text: base64.b64encode(text.encode()).decode())".to_owned(),
         ),
         Some(Wrapper::Promise) => return None,
     };
