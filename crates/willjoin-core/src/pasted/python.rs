@@ -32,15 +32,20 @@ pub fn missing_imports(text: &str) -> String {
     let is_word = |c: char| c.is_alphanumeric() || "_.".contains(c);
     let uses =
         |name: &str| text.split(|c| !is_word(c)).any(|word| word.split('.').next() == Some(name));
-    let is_imported = |name: &str| {
-        text.contains(&format!("import {name}")) || text.contains(&format!(" as {name}"))
-    };
+    let import_lines = text
+        .lines()
+        .map(str::trim_start)
+        .filter(|line| line.starts_with("import ") || line.starts_with("from "));
+    let imported: Vec<&str> = import_lines
+        .filter_map(|line| Some(line.split_once("import ")?.1))
+        .flat_map(|names| names.split(|c| !is_word(c)))
+        .collect();
     // Both packages are called `eks`, and only that of pulumi_aws has these inputs without the others.
     let is_of_aws = ["vpc_config", "cluster_name"].iter().any(|input| text.contains(input))
         && !["ManagedNodeGroup", "cluster=", "aws.eks."].iter().any(|sign| text.contains(sign));
     let eks =
         ("eks", if is_of_aws { "from pulumi_aws import eks" } else { "import pulumi_eks as eks" });
     let missing =
-        IMPORTS.into_iter().chain([eks]).filter(|(name, _)| uses(name) && !is_imported(name));
+        IMPORTS.into_iter().chain([eks]).filter(|(name, _)| uses(name) && !imported.contains(name));
     missing.map(|(_, import)| format!("{import}\n")).collect()
 }

@@ -37,16 +37,16 @@ impl<'a> Machine<'a> {
         let error = Datum::unfollowed("an exception");
         let (risks_before, absent_before) = (self.language.risks, self.outcome.absent_files.len());
         self.open_doubt(None);
-        self.language.handlers += 1;
-        let mut blocks = [&attempt.body, &attempt.orelse].into_iter();
-        let mut exits = self.in_turn(&mut |this| Some(this.block(blocks.next()?, scope)));
-        self.language.handlers -= 1;
-        let may_raise = self.language.risks > risks_before;
         // A handler that only raises again leaves nobody to see a half-done block.
         let goes_on = |ExceptHandler::ExceptHandler(handler): &ExceptHandler| {
             !handler.body.last().is_some_and(|last| last.is_raise_stmt())
         };
-        let is_in_doubt = may_raise && attempt.handlers.iter().any(goes_on);
+        let catches = attempt.handlers.iter().any(goes_on);
+        self.language.handlers += usize::from(catches);
+        let mut blocks = [&attempt.body, &attempt.orelse].into_iter();
+        let mut exits = self.in_turn(&mut |this| Some(this.block(blocks.next()?, scope)));
+        self.language.handlers -= usize::from(catches);
+        let is_in_doubt = catches && self.language.risks > risks_before;
         self.close_doubt(Some(&error.cause()).filter(|_| is_in_doubt));
         if !is_in_doubt {
             return exits;

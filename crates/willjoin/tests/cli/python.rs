@@ -109,6 +109,10 @@ fn what_keeps_a_group_from_being_checked_is_listed() {
             format!("raise ValueError\n{group}add()"),
             "__main__.py:1: with these values the program raises here",
         ),
+        (
+            "try:\n    raise ValueError\nexcept Exception:\n    raise".to_owned(),
+            "__main__.py:2: with these values",
+        ),
         ("from .absent import nodes".to_owned(), "`absent` does not exist"),
         (
             "import acme_eks\nacme_eks.Platform('a')".to_owned(),

@@ -69,19 +69,19 @@ impl Machine<'_> {
         keywords.named.retain(|(name, _)| !NO_INPUTS.contains(&name.shape()));
         let second = arguments.positional.get(1).cloned().unwrap_or_default();
         let has_keywords = !keywords.named.is_empty() || keywords.more_named.is_some();
-        let is_options = self
-            .object(&second)
-            .is_some_and(|it| it.entries.iter().any(|(key, _)| is_option(key.shape())));
+        // Every `ResourceOptions` has the one key, and a merge of them the other.
+        let is_options = self.object(&second).is_some_and(|it| {
+            it.entries.iter().any(|(key, _)| ["parent", "providers"].contains(&key.shape()))
+        });
         let (inputs, options) = if arguments.has("args") {
             (arguments.named("args"), arguments.named("opts"))
         } else if second.is_nullish() == Some(true)
             || is_options
             || (has_keywords && second.hole().is_some())
         {
-            (
-                self.record(&keywords),
-                if second.is_nullish() == Some(true) { arguments.get(2, "opts") } else { second },
-            )
+            let options =
+                if second.is_nullish() == Some(true) { arguments.get(2, "opts") } else { second };
+            (self.record(&keywords), options)
         } else {
             (second, arguments.get(2, "opts"))
         };
@@ -188,13 +188,6 @@ impl Machine<'_> {
         }
         Hole::derived("bytes", "the SDK takes no bytes").into()
     }
-}
-
-/// Whether only `ResourceOptions` has this key.
-fn is_option(key: &str) -> bool {
-    const OPTIONS: &str = "aliases customTimeouts deleteBeforeReplace dependsOn ignoreChanges parent protect \
-        provider providers retainOnDelete transformations transforms";
-    OPTIONS.split(' ').any(|option| option == key)
 }
 
 fn is_user_data(input: &str) -> bool {

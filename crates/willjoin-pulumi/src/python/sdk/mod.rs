@@ -79,20 +79,20 @@ impl Machine<'_> {
                     site,
                 )
             }
-            "ResourceOptions"
-            | "InvokeOptions"
-            | "InvokeOutputOptions"
-            | "CustomTimeouts"
-            | "Alias" => {
-                let mut named = arguments.clone();
-                let positional = FIRST_OPTIONS
-                    .iter()
-                    .zip(&arguments.positional)
-                    .filter(|_| way == "ResourceOptions");
-                named
-                    .named
-                    .extend(positional.map(|(name, value)| (Text::new(name), value.clone())));
-                Some(self.record(&named))
+            "ResourceOptions" => {
+                let mut all = arguments.clone();
+                all.named.retain(|(name, _)| !FIRST_OPTIONS.contains(&name.shape()));
+                for (position, name) in FIRST_OPTIONS.into_iter().enumerate() {
+                    let value = arguments.get(position, name);
+                    all.named.push((
+                        Text::new(name),
+                        if value.is_undefined() { Is::Null.into() } else { value },
+                    ));
+                }
+                Some(self.record(&all))
+            }
+            "InvokeOptions" | "InvokeOutputOptions" | "CustomTimeouts" | "Alias" => {
+                Some(self.record(arguments))
             }
             "ResourceOptions.merge" => {
                 self.merged_options(&arguments.get(0, "opts1"), &arguments.get(1, "opts2"))
