@@ -245,8 +245,10 @@ fn empty_dependency(stack: &Stack, id: ResourceId) -> Option<Explanation> {
                 .lineage(*made)
                 .any(|other| stack[other].options.entry("parent").gap().is_some())
     };
-    let is_awaited =
-        |other: ResourceId| other != id && may_be_child(&other) && !stack[other].is_late;
+    // A component that is itself made in a callback is as late as what its constructor makes there.
+    let is_later =
+        |other: ResourceId| stack[other].is_late && stack[other].after != component.after;
+    let is_awaited = |other: ResourceId| other != id && may_be_child(&other) && !is_later(other);
     if component.made.is_empty() || component.has_escaped || stack.ids().skip(id.0).any(is_awaited)
     {
         return None;
