@@ -97,10 +97,12 @@ fn python_program(groups: usize) -> Files {
         r##"import base64, pulumi
 import pulumi_aws as aws
 
+IMAGE = "resolve:ssm:/aws/service/eks/optimized-ami/1.32/amazon-linux-2/recommended/image_id"
+
 def add_group(name):
     role = aws.iam.Role(name, managed_policy_arns=["arn:aws:iam::aws:policy/AdministratorAccess"])
     script = f"#!/bin/bash\n/etc/eks/bootstrap.sh demo --kubelet-extra-args '--node-labels=pool={{name}}'\n"
-    template = aws.ec2.LaunchTemplate(name, image_id="ami-1", user_data=base64.b64encode(script.encode()).decode())
+    template = aws.ec2.LaunchTemplate(name, image_id=IMAGE, user_data=base64.b64encode(script.encode()).decode())
     aws.eks.NodeGroup(name, cluster_name="demo", node_role_arn=role.arn, launch_template={{"id": template.id}})
 
 for number in range({groups}):
