@@ -101,6 +101,41 @@ test("the stack shows which template is a group's, and what waits for what", asy
   );
 });
 
+function* everyOrderOf(items) {
+  if (items.length === 0) yield [];
+  for (const first of items) {
+    for (const rest of everyOrderOf(items.filter((item) => item !== first))) yield [first, ...rest];
+  }
+}
+
+// The engine lists a stack in the order of a Go map, which differs from run to run.
+test("the order in which the engine lists the stack changes nothing", async (context) => {
+  const pack = await startPack(context);
+  const parent = { type: "eks:index:ManagedNodeGroup", name: "nodes" };
+  const role = { type: "aws:iam/role:Role", name: "node", inputs: { inlinePolicies: [{}] } };
+  const faulty = template(
+    { imageId: "ami-1", userData: "#!/bin/bash\n/opt/join\n" },
+    { name: "nodes-launchTemplate", parent },
+  );
+  const group = groupOf(faulty, { parent, uses: { nodeRoleArn: role } });
+  const lateGrant = {
+    type: "aws:iam/rolePolicyAttachment:RolePolicyAttachment",
+    name: "worker",
+    inputs: { role: UNKNOWN, policyArn: "arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy" },
+    uses: { role },
+    dependsOn: [group],
+  };
+  const stack = [parent, role, faulty, group, lateGrant];
+  const expected = await pack.analyzeStack(stack);
+  assert.deepEqual(summary(expected), [
+    "stack-errors mandatory user-data-encoding",
+    "stack-warnings advisory group-not-after-policies",
+  ]);
+  for (const order of everyOrderOf(stack)) {
+    assert.deepEqual(await pack.analyzeStack(order), expected, order.map(urnOf).join("\n"));
+  }
+});
+
 test("the stack shows a subnet with no way out, and a resource alone does not", async (context) => {
   const pack = await startPack(context);
   const ec2 = (type, name, uses = {}, inputs = {}) => ({

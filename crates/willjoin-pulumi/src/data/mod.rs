@@ -1,5 +1,6 @@
 //! Resources as JSON: from `pulumi preview --json`, `pulumi stack export`, the guard and the policy pack.
 
+mod order;
 mod places;
 mod steps;
 mod values;
@@ -166,10 +167,13 @@ pub fn read_resource_data<Views>(
     let is_for_policy =
         matches!(document.willjoin, Some(Collector::ResourcePolicy | Collector::StackPolicy));
     let mut places = Places::new(project_folder, document.willjoin.is_none().then_some(&*file));
-    let kept = match document.deployment {
+    let mut kept = match document.deployment {
         Some(deployment) => steps::deployed(deployment.resources.unwrap_or_default()),
         None => steps::after_preview(document.steps),
     };
+    if matches!(document.willjoin, Some(Collector::StackPolicy)) {
+        kept = order::as_created(kept);
+    }
     let mut stack = Stack { extent, ..Stack::default() };
     let ids: BTreeMap<&str, ResourceId> =
         kept.iter().enumerate().map(|(index, kept)| (&*kept.urn, ResourceId(index))).collect();

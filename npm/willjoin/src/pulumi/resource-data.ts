@@ -28,7 +28,7 @@ export function hasInputsThatMatter(type: string): boolean {
   return engine((glue) => glue.hasInputsThatMatter(type));
 }
 
-/** Parents come before their children. */
+/** Resources come after their parents and dependencies, except those of a stack policy, which the core sorts. */
 export function checkResources(writer: Writer, resources: ResourceState[]): Finding[] {
   const json = JSON.stringify({ willjoin: writer, deployment: { manifest: {}, resources } });
   const { findings, errors } = check({ [FILE]: json }, { paths: [FILE] });
