@@ -63,6 +63,45 @@ fn a_project_of_such_a_tool_without_nodes_holds_no_gate_up() {
     }
 }
 
+const NODE_PACKAGE: &str = "--- app/package.json\n{\"dependencies\": {\"@pulumi/pulumi\": \"3\"}}";
+const NODE_GROUP: &str = "\nnew eks.ManagedNodeGroup('a', {});";
+const NODE_API: &str = "--- app/run.ts\nimport * as auto from '@pulumi/pulumi/automation';";
+const PYTHON_API: &str = "--- app/requirements.txt\npulumi\n--- app/pyproject.toml\n# pulumi\n\
+    --- app/run.py\nfrom pulumi import automation\nautomation.create_stack(project_name='a')";
+
+#[test]
+fn an_inline_program_that_makes_nodes_is_named() {
+    let node = format!(
+        "{NODE_PACKAGE}\n{NODE_API}\nup({{ projectName, program }});\n--- app/src/a.ts\n{NODE_GROUP}"
+    );
+    let python = format!("{PYTHON_API}\naws.eks.NodeGroup('a')");
+    let go = "--- go.mod\nrequire github.com/pulumi/pulumi/sdk/v3\n--- main.go\n\
+        import \"github.com/pulumi/pulumi/sdk/v3/go/auto\"\nauto.UpsertStackInlineSource(ctx)\n\
+        eks.NewCluster(ctx)";
+    for (text, place) in [(&*node, "app/src/a.ts:2"), (&python, "app/run.py:3"), (go, "main.go:3")]
+    {
+        let report = check(&beside_a_sound_group(text));
+        assert_hidden(&report, place, "Automation API");
+        assert_eq!(report.unchecked.len(), 1, "{text}");
+    }
+}
+
+#[test]
+fn other_packages_that_use_pulumi_are_not_taken_for_one() {
+    let library = format!("{NODE_PACKAGE}\n--- app/index.ts{NODE_GROUP}");
+    let runs_a_folder = format!("{library}\n{NODE_API}\nup({{ workDir }});");
+    let installed = format!(
+        "{PYTHON_API}\n--- app/venv/pyvenv.cfg\n\n--- app/venv/lib/a.py\neks.NodeGroup('a')"
+    );
+    let in_project = format!(
+        "{PYTHON_API}\n--- app/a/Pulumi.yaml\nruntime: python\n--- app/a/__main__.py\n# eks.Cluster()"
+    );
+    for text in [&library, &runs_a_folder, PYTHON_API, &installed, &in_project] {
+        let report = check(&beside_a_sound_group(text));
+        assert!(report.unchecked.is_empty(), "{text}: {:?}", report.unchecked);
+    }
+}
+
 #[test]
 fn a_module_is_told_by_its_names() {
     for (name, source, inputs, kind) in [

@@ -1,12 +1,13 @@
 //! What defines nodes in a language, or for a tool, that willjoin does not read. Each is told by its words alone.
 
-use std::sync::Arc;
+mod inline_programs;
+mod search;
 
 use willjoin_manifests as manifests;
 use willjoin_model::karpenter::has_class_fields;
-use willjoin_model::{
-    Charset, EntryKind, Files, Project, Remark, SourceFile, Span, path, read_source,
-};
+use willjoin_model::{Charset, Files, Project, Remark, SourceFile, path};
+
+use search::{ending, first_in_project, place_of, read};
 
 const CHECK_USER_DATA: &str = "willjoin can check their user data as a file";
 
@@ -79,26 +80,12 @@ const OTHER_KINDS: [(&str, &str, &str); 6] = [
 
 const TEMPLATE_ENDINGS: [&str; 8] =
     ["j2", "jinja", "jsonnet", "libsonnet", "template", "tftpl", "tmpl", "tpl"];
-/// A search of a tool's project ends after this many files.
-const MOST_FILES: usize = 2_000;
-
-fn ending(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(_, ending)| ending)
-}
 
 /// Whether a file of this name is worth a look.
 pub fn may_tell_of_nodes(name: &str) -> bool {
-    TOOLS.iter().any(|tool| tool.file == name) || TEMPLATE_ENDINGS.contains(&ending(name))
-}
-
-fn read(files: &dyn Files, path: &str) -> Option<Arc<SourceFile>> {
-    Some(SourceFile::new(path, Charset::text(read_source(files, path).ok()?)?, false))
-}
-
-fn place_of(file: &Arc<SourceFile>, signs: &[&str]) -> Option<Span> {
-    signs
-        .iter()
-        .find_map(|sign| file.text.find(sign).map(|at| Span::new(file, at..at + sign.len())))
+    TOOLS.iter().any(|tool| tool.file == name)
+        || TEMPLATE_ENDINGS.contains(&ending(name))
+        || inline_programs::MANIFESTS.contains(&name)
 }
 
 /// For a file whose name passes [`may_tell_of_nodes`].
@@ -108,9 +95,12 @@ pub fn of_file(files: &dyn Files, path: &str) -> Option<Remark> {
             "this makes nodes through {}, which willjoin does not read; {}",
             tool.name, tool.way_to_check
         );
-        return Some(
-            Remark::new(reason, sign_in_project(files, &path::parent(path), tool)?).hiding_groups(),
-        );
+        let sign_in = |file: &_| place_of(file, tool.signs);
+        let place = first_in_project(files, &path::parent(path), tool.endings, sign_in)?;
+        return Some(Remark::new(reason, place).hiding_groups());
+    }
+    if inline_programs::MANIFESTS.contains(&path::file_name(path)) {
+        return inline_programs::in_package(files, path);
     }
     let file = read(files, path)?;
     if !manifests::describes_nodes(&file.text)
@@ -187,31 +177,4 @@ fn unrendered_template(chart: &str) -> String {
     format!(
         "this template of a chart is not rendered; `helm template {quoted} | willjoin check -` checks it"
     )
-}
-
-fn sign_in_project(files: &dyn Files, top: &str, tool: &Tool) -> Option<Span> {
-    let mut pending = std::collections::VecDeque::from([top.to_owned()]);
-    let mut seen = 0;
-    while let Some(folder) = pending.pop_front().filter(|_| seen < MOST_FILES) {
-        let mut entries = files.list(&folder).unwrap_or_default();
-        entries.sort_by(|a, b| a.name.cmp(&b.name));
-        for entry in
-            entries.iter().filter(|it| !it.name.starts_with('.') && it.name != "node_modules")
-        {
-            let path = path::join(&folder, &entry.name);
-            if entry.kind == EntryKind::Folder && !files.is_ignored(&path) {
-                seen += 1;
-                pending.push_back(path);
-            } else if tool.endings.contains(&ending(&entry.name))
-                && !entry.name.starts_with("README.")
-            {
-                seen += 1;
-                if let Some(place) = read(files, &path).and_then(|file| place_of(&file, tool.signs))
-                {
-                    return Some(place);
-                }
-            }
-        }
-    }
-    None
 }
