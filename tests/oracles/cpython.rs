@@ -9,7 +9,7 @@ use willjoin_tests::{Project, installed, repository};
 
 use crate::{conclude, output_of, seeded};
 
-const IMPORTS: &str = "import base64, copy, dataclasses, enum, functools, gzip, itertools, json, os, pathlib, \
+const IMPORTS: &str = "import base64, contextlib, copy, dataclasses, enum, functools, gzip, itertools, json, os, pathlib, \
                        string, textwrap, types, typing\n";
 
 const ATOMS: [&str; 26] = [

@@ -7,7 +7,7 @@ use willjoin_tests::installed;
 
 use crate::{conclude, output_of};
 
-const REQUIREMENTS: [&str; 14] = [
+const REQUIREMENTS: [&str; 18] = [
     "pulumi-eks",
     "pulumi_eks==2.7.5",
     "Pulumi.EKS == 2.7",
@@ -22,6 +22,10 @@ const REQUIREMENTS: [&str; 14] = [
     "pulumi-eks[extra] (>=2.7.5,<3)",
     "pulumi-eks>=2.8.0a1 ; python_version > '3.8'",
     "pulumi-eks<2.7.5",
+    "pulumi-eks>2.7.5rc1",
+    "pulumi-eks>=2.7.5.post1",
+    "pulumi-eks<1!2",
+    "pulumi-eks~=2.7.0.0",
 ];
 const RELEASES: [&str; 5] = ["2.6.0", "2.7.0", "2.7.5", "2.8.1", "3.0.2"];
 

@@ -118,13 +118,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             let Some(cause) = cause else { continue };
             match cell {
                 Cell::Items(id) => {
-                    let (list, length) =
-                        (&mut self.objects[id.0], before.as_index().unwrap_or(0) as usize);
-                    let sure_so_far =
-                        if list.gap.is_none() { Some(length) } else { list.sure_items };
-                    list.sure_items = sure_so_far
-                        .map(|sure| sure.min(length).min(list.sure_items.unwrap_or(sure)));
-                    list.gap.get_or_insert_with(|| unsure(cause));
+                    self.doubt_items_from(id, before.as_index().unwrap_or(0) as usize, cause);
                 }
                 // Python raises on a name that has no value, so code that reads it gets the new one.
                 Cell::Variable(..) if L::DIALECT.is_python() && before.is_undefined() => {}
@@ -140,6 +134,18 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
                 }
             }
         }
+    }
+
+    /// Of a list, at most the first `length` items are still certain.
+    fn doubt_items_from(&mut self, id: ObjectId, length: usize, cause: &Arc<Hole>) {
+        let list = &mut self.objects[id.0];
+        list.sure_items = match (list.sure_items, &list.gap) {
+            (Some(sure), _) => Some(sure.min(length)),
+            (None, None) => Some(length),
+            // An earlier gap may be anywhere in it.
+            (None, Some(_)) => None,
+        };
+        list.gap.get_or_insert_with(|| unsure(cause));
     }
 
     pub fn assumptions(&self) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! Version ranges, as npm, Poetry and pip write them.
 
+use pep440_rs::{Operator, VersionSpecifier, VersionSpecifiers};
 use willjoin_model::Version;
 
 /// `None` for a tag, a path or anything else that is no range.
@@ -27,21 +28,18 @@ pub fn allows(range: &str, version: Version) -> Option<bool> {
     any.collect::<Option<Vec<bool>>>().map(|answers| answers.contains(&true))
 }
 
-/// As [`allows`], for Python. There `2.7` is `2.7.0`, and only `2.7.*` is the whole series.
+/// As [`allows`], for Python.
 pub fn pip_allows(range: &str, version: Version) -> Option<bool> {
-    let in_full = |clause: &str| {
-        // Poetry's `^` and `~` are npm's, and `~=` counts the parts that are written.
-        let is_comparison = clause.trim_start().starts_with(['<', '>', '=', '!']);
-        let is_short = clause.trim_end().ends_with(|c: char| c.is_ascii_digit())
-            && !clause.contains(char::is_alphabetic);
-        let missing = if is_comparison && is_short {
-            2usize.saturating_sub(clause.matches('.').count())
-        } else {
-            0
-        };
-        format!("{}{}", clause.trim_end(), ".0".repeat(missing))
+    let Ok(specifiers) = range.parse::<VersionSpecifiers>() else {
+        // Poetry also takes npm's `^`, `~` and `||`.
+        return allows(range, version);
     };
-    allows(&range.split(',').map(in_full).collect::<Vec<_>>().join(","), version)
+    let release = pep440_rs::Version::new([version.0, version.1, version.2].map(u64::from));
+    // A pin such as `==3.0.0a1` is checked as the release that it leads up to.
+    let pins_release = |specifier: &VersionSpecifier| {
+        *specifier.operator() == Operator::Equal && specifier.version().only_release() == release
+    };
+    Some(specifiers.iter().all(|specifier| specifier.contains(&release) || pins_release(specifier)))
 }
 
 fn clause_allows(clause: &str, version: Version) -> Option<bool> {
@@ -109,5 +107,17 @@ mod tests {
         }
         assert_eq!(allows("^0.31.0", Version(0, 32, 0)), Some(false));
         assert_eq!(allows("workspace:*", version), None);
+    }
+
+    #[test]
+    fn python_also_has_pre_releases_and_the_ranges_of_poetry() {
+        let version = Version(2, 7, 5);
+        for range in ["==2.7.5a1", ">2.7", "^2.1", "~2.7", "*", ">=2 <3", "^1 || ^2", ""] {
+            assert_eq!(pip_allows(range, version), Some(true), "{range}");
+        }
+        for range in ["==2.7", "==2.8.0a1", "^3", "<=2.7"] {
+            assert_eq!(pip_allows(range, version), Some(false), "{range}");
+        }
+        assert_eq!(pip_allows("@ https://example.com/eks.whl", version), None);
     }
 }

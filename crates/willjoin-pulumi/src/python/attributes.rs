@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use ruff_python_ast::Expr;
 use willjoin_model::{Dialect, Text};
 
 use super::{Code, Machine};
-use crate::machine::{Cell, Datum, Is, Shape, part_of};
+use crate::machine::{Cell, Datum, Is, ScopeId, Shape, part_of};
 
 impl<'a> Machine<'a> {
     /// A hole where Python would raise.
@@ -65,7 +66,28 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The instance `x`, if the expression is `x.__dict__` or `vars(x)`. Its attributes are its entries.
+    pub(super) fn owner_of_attributes(
+        &mut self,
+        written: &'a Expr,
+        scope: ScopeId,
+    ) -> Option<Datum> {
+        let owner = match written {
+            Expr::Attribute(it) if it.attr.as_str() == "__dict__" => &*it.value,
+            Expr::Call(it) if it.func.as_name_expr()?.id == "vars" => it.arguments.args.first()?,
+            _ => return None,
+        };
+        let owner = self.variable(scope, &owner.as_name_expr()?.id);
+        self.is_instance(&owner).then_some(owner)
+    }
+
     pub(super) fn set_attribute(&mut self, owner: &Datum, name: &'a str, value: Datum) {
+        if name == "__dict__" {
+            return self.forget(owner, &Datum::unfollowed("a new `__dict__`").cause());
+        }
+        if self.defines(owner, "__setattr__") {
+            return self.set_entry(owner, name, Datum::unfollowed("`__setattr__`"));
+        }
         match self.code(owner) {
             Some(Code::Module { scope, .. }) => self.assign_name(*scope, name, value),
             _ => self.set_named_attribute(owner, name, value),

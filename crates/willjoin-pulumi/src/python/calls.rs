@@ -19,6 +19,14 @@ impl<'a> Machine<'a> {
     ) -> Datum {
         let site = self.span(scope, &*call.func).first_line();
         self.outcome.reach.note_call(&site);
+        if let Expr::Attribute(method) = &*call.func
+            && method.attr.as_str() == "update"
+            && let Some(instance) = self.owner_of_attributes(&method.value, scope)
+        {
+            let arguments = self.arguments(&call.arguments, scope);
+            self.dictionary_method(&instance, "update", &arguments);
+            return Is::Null.into();
+        }
         let (owner, method) = match &*call.func {
             Expr::Attribute(attribute) => {
                 (self.eval(&attribute.value, scope), Some(attribute.attr.as_str()))

@@ -66,6 +66,15 @@ impl<'a> Machine<'a> {
                 self.note_binding(&attribute.attr, &value);
                 self.set_attribute(&owner, &attribute.attr, value);
             }
+            Expr::Subscript(subscript)
+                if let Some(instance) = self.owner_of_attributes(&subscript.value, scope) =>
+            {
+                let name = self.eval(&subscript.slice, scope);
+                match name.as_str() {
+                    Some(name) => self.set_entry(&instance, name, value),
+                    None => self.forget(&instance, &name.cause()),
+                }
+            }
             Expr::Subscript(subscript) => {
                 let (owner, key) =
                     (self.eval(&subscript.value, scope), self.eval(&subscript.slice, scope));

@@ -2,6 +2,7 @@
 
 use ruff_python_ast::{Expr, Pattern, Singleton, Stmt, StmtAugAssign, StmtIf, StmtMatch, StmtWith};
 
+use super::exceptions::SUPPRESSOR;
 use super::{Code, Machine};
 use crate::machine::{Datum, Exits, Is, ScopeId};
 
@@ -195,8 +196,10 @@ impl<'a> Machine<'a> {
     }
 
     fn with(&mut self, it: &'a StmtWith, scope: ScopeId) -> Exits {
+        let mut suppresses = false;
         for item in &it.items {
             let manager = self.eval(&item.context_expr, scope);
+            suppresses |= matches!(&manager.is, Is::External(path) if &**path == SUPPRESSOR);
             let value = match self.code(&manager) {
                 Some(Code::File(_)) => manager,
                 _ => self.call_method(
@@ -207,6 +210,9 @@ impl<'a> Machine<'a> {
                 ),
             };
             item.optional_vars.iter().for_each(|target| self.assign(target, value.clone(), scope));
+        }
+        if suppresses {
+            return self.with_errors_suppressed(&it.body, scope);
         }
         self.block(&it.body, scope)
     }

@@ -70,6 +70,14 @@ fn what_is_not_followed_is_a_hole() {
             "M(a='given').a",
         ),
         ("labels = {'a': 'b'}\nif os.getenv('X'):\n    labels['c'] = 'd'", "','.join(labels)"),
+        ("class A:\n    a = 'b'\nit = A()\nit.__dict__.update(os.environ)", "it.a"),
+        ("class A:\n    a = 'b'\nit = A()\nit.__dict__[os.getenv('X')] = 'c'", "it.a"),
+        ("class A:\n    a = 'b'\nit = A()\nit.__dict__ = {'a': 'c'}", "it.a"),
+        ("class A:\n    def __setattr__(self, *_): pass\nit = A()\nit.a = 'b'", "it.a"),
+        (
+            "def f():\n    try:\n        return 'a'\n    finally:\n        if os.getenv('X'): return 'b'",
+            "f()",
+        ),
         ("", "'${NAME}'.format()"),
         ("", "'\\N{BULLET}'"),
         ("vpc = aws.ec2.Vpc('main')", "'a' if hasattr(vpc, 'eks_cluster') else 'b'"),
@@ -77,6 +85,19 @@ fn what_is_not_followed_is_a_hole() {
         let shown = user_data_of(before, text);
         assert!(shown.starts_with('«') && shown.ends_with('»'), "{text}: {shown}");
     }
+}
+
+#[test]
+fn a_file_may_be_absent_where_the_error_is_suppressed() {
+    let is_reported = |manager: &str| {
+        let before = format!(
+            "import contextlib\ntext = 'a'\nwith {manager}:\n    text = open('absent.sh').read()"
+        );
+        let project = Project::new(&[MANIFEST, ("__main__.py", &program(&before, "text"))]);
+        project.run(&["check"]).text().contains("[missing-file]")
+    };
+    assert!(!is_reported("contextlib.suppress(FileNotFoundError)"));
+    assert!(is_reported("contextlib.nullcontext()"));
 }
 
 #[test]

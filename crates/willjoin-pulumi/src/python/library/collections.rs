@@ -140,7 +140,7 @@ impl Machine<'_> {
         (ranked.into_iter().map(|(_, item)| item).collect(), gap.or(doubt))
     }
 
-    pub(super) fn dictionary_method(
+    pub(in crate::python) fn dictionary_method(
         &mut self,
         owner: &Datum,
         name: &str,

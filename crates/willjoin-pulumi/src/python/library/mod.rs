@@ -89,6 +89,7 @@ impl Machine<'_> {
                 self.raise(site);
                 None
             }
+            "contextlib.suppress" => Some(Datum::external(super::exceptions::SUPPRESSOR)),
             "logging.getLogger" => Some(Datum::external("logging.Logger")),
             "textwrap.dedent" | "textwrap.indent" | "string.Template" => {
                 self.template_function(path, arguments)
