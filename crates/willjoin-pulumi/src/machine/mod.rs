@@ -73,6 +73,8 @@ pub struct Machine<'a, L: Language<'a>> {
     pub awaited: Vec<ResourceId>,
     /// What rests on a transformation that the program registers.
     pub transformed: Option<String>,
+    /// The program has done something that could make a file, or change where a relative path leads.
+    pub may_have_made_files: bool,
     steps: usize,
     depth: usize,
     pub is_halted: bool,
@@ -102,6 +104,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             active: Vec::new(),
             awaited: Vec::new(),
             transformed: None,
+            may_have_made_files: false,
             steps: 0,
             depth: 0,
             is_halted: false,

@@ -17,7 +17,9 @@ user_data = base64encode(templatefile("node.sh.tpl", {}))                # from 
 user_data = base64encode(templatefile("${path.module}/node.sh.tpl", {}))
 ```
 
-A file that is absent and ignored by git may be generated, so it is listed as unchecked instead."#,
+A file that is absent and ignored by git may be generated, so it is listed as unchecked instead.
+So is one that a Pulumi program reads after it has written files, run another program or changed
+its working directory."#,
     symptoms: &["no file exists at"],
     layer: Layer::Configuration,
     check,

@@ -153,7 +153,10 @@ impl Machine<'_> {
     ) -> Option<Datum> {
         let mode = if mode.is_undefined() { "r" } else { mode.as_str()? };
         if mode.contains(['w', 'a', 'x', '+']) {
-            self.language.written_files.insert(self.absolute(known_path(name)?));
+            match known_path(name) {
+                Some(written) => _ = self.language.written_files.insert(self.absolute(written)),
+                None => self.may_have_made_files = true,
+            }
             return None;
         }
         let contents = self.contents(name, mode.contains('b'), encoding, site)?;
