@@ -169,7 +169,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             .unwrap_or_else(|| self.derived("call", std::slice::from_ref(callee)).cause());
         let name = cause.name.rsplit(['.', '(']).next().unwrap_or_default().trim_end_matches(')');
         let mut operands = [std::slice::from_ref(callee), arguments].concat();
-        self.note_maker_of_files(callee);
+        self.note_maker_of_files(callee, arguments);
         if !self.is_harmless(callee) {
             self.escape(callee, arguments, site);
             for callback in arguments {

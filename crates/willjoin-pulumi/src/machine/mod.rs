@@ -11,6 +11,7 @@ mod flow;
 mod freeze;
 mod heap;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use willjoin_model::resource::ResourceId;
@@ -73,8 +74,10 @@ pub struct Machine<'a, L: Language<'a>> {
     pub awaited: Vec<ResourceId>,
     /// What rests on a transformation that the program registers.
     pub transformed: Option<String>,
-    /// The program has done something that could make a file, or change where a relative path leads.
-    pub may_have_made_files: bool,
+    /// The files that the program has written, which so cannot be read ahead of it.
+    written_files: BTreeSet<String>,
+    /// The program has done something that could make another file, or change where a relative path leads.
+    may_have_made_files: bool,
     steps: usize,
     depth: usize,
     pub is_halted: bool,
@@ -104,6 +107,7 @@ impl<'a, L: Language<'a>> Machine<'a, L> {
             active: Vec::new(),
             awaited: Vec::new(),
             transformed: None,
+            written_files: BTreeSet::new(),
             may_have_made_files: false,
             steps: 0,
             depth: 0,

@@ -27,7 +27,7 @@ mod text;
 pub mod uncalled;
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use ruff_python_ast::ModModule;
@@ -54,8 +54,6 @@ struct Python<'a> {
     outer_names: BTreeMap<(usize, &'a str), ScopeId>,
     /// The keys of dictionaries that are no strings, by the text that stands for each.
     odd_keys: BTreeMap<String, Datum>,
-    /// The files that the program writes, and so cannot be read ahead of it.
-    written_files: BTreeSet<String>,
     /// Where each instance is made whose `__init__` is being followed.
     instantiations: Vec<Span>,
     /// Counts the steps at which the program could raise.

@@ -130,6 +130,26 @@ fn what_is_not_followed_is_listed() {
 }
 
 #[test]
+fn a_file_is_unknown_once_the_program_may_have_changed_it() {
+    let exists = "fs.existsSync('absent.sh') ? 'there' : 'absent'";
+    let read = "fs.readFileSync('tune.sh', 'utf8')";
+    for (before, expression, known) in [
+        ("", exists, Some("absent")),
+        ("fs.writeFileSync('other', '');", exists, Some("absent")),
+        ("fs.writeFileSync('absent.sh', '');", exists, None),
+        ("require('child_process').execSync('make');", exists, None),
+        ("fs.writeFileSync('other', '');", read, Some("stale")),
+        ("fs.writeFileSync('./tune.sh', 'fresh');", read, None),
+    ] {
+        let source = program(&format!("import * as fs from 'fs';\n{before}"), expression);
+        let project = Project::new(&[MANIFEST, ("index.ts", &source), ("tune.sh", "stale")]);
+        let shown = user_data(&project, &[]);
+        let text = Some(shown.as_str()).filter(|shown| !shown.starts_with('«'));
+        assert_eq!(text, known, "{before} {expression}");
+    }
+}
+
+#[test]
 fn broken_and_runaway_programs_are_refused() {
     let nest =
         |open: &str, close: &str| format!("x = {}1{}", open.repeat(5000), close.repeat(5000));

@@ -65,6 +65,7 @@ fn what_is_not_followed_is_a_hole() {
         ("text = 'a'\ntry:\n    text = open('absent').read()\nexcept OSError:\n    pass", "text"),
         ("import other\nparts = {'a': 'b'}\nother.change(parts)", "parts['a']"),
         ("open('made', 'w').write('a')", "open('made').read()"),
+        ("os.system('make')", "'a' if os.path.exists('made') else 'b'"),
         (
             "from pydantic import BaseModel\nclass M(BaseModel):\n    a: str = 'default'",
             "M(a='given').a",

@@ -48,7 +48,7 @@ impl Machine<'_> {
             "zlib.gzipSync" => Is::Buffer { text: self.text(&first), is_gzipped: true }.into(),
             "fs.readFileSync" | "fs-extra.readFileSync" => self.read_file(&first, &second, site)?,
             "fs.promises.readFile" => Datum::promise(self.read_file(&first, &second, site)?),
-            "fs.existsSync" => self.around.exists(first.as_str()?)?.into(),
+            "fs.existsSync" => self.file_exists(first.as_str()?)?.into(),
             "process.cwd" => own(&self.around.working_directory()),
             "url.fileURLToPath" => own(first.as_str()?.strip_prefix("file://")?),
             "path.join" => own(&path::clean(&paths()?.join("/"))),

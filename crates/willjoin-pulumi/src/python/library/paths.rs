@@ -68,7 +68,7 @@ impl Machine<'_> {
             "pathlib.Path.cwd" => {
                 return Some(as_path(&self.around.working_directory(), Some(site.clone())));
             }
-            "os.path.exists" | "os.path.isfile" => return self.exists(known_path(&first)?),
+            "os.path.exists" | "os.path.isfile" => return self.file_exists(known_path(&first)?).map(Datum::from),
             "os.getcwd" => self.around.working_directory(),
             "os.fspath" => known_path(&first)?.to_owned(),
             "os.path.join" => joined(arguments.only_positional()?)?,
@@ -83,11 +83,6 @@ impl Machine<'_> {
 
     fn absolute(&self, written: &str) -> String {
         path::join(&self.around.working_directory(), written)
-    }
-
-    fn exists(&mut self, written: &str) -> Option<Datum> {
-        let is_written = self.language.written_files.contains(&self.absolute(written));
-        self.around.exists(written).filter(|_| !is_written).map(Datum::from)
     }
 
     pub(in crate::python) fn path_of(&mut self, parts: &[Datum], site: &Span) -> Option<Datum> {
@@ -133,7 +128,7 @@ impl Machine<'_> {
             "as_posix" => Some(own.clone().into()),
             "joinpath" => self.path_of(&[&[this], arguments.only_positional()?].concat(), site),
             "with_name" => self.path_of(&[folder_of(own.shape()).into(), arguments.first()], site),
-            "exists" | "is_file" | "is_dir" => self.exists(own.shape()),
+            "exists" | "is_file" | "is_dir" => self.file_exists(own.shape()).map(Datum::from),
             "open" => {
                 self.open(&this, &arguments.get(0, "mode"), &arguments.named("encoding"), site)
             }
@@ -153,10 +148,7 @@ impl Machine<'_> {
     ) -> Option<Datum> {
         let mode = if mode.is_undefined() { "r" } else { mode.as_str()? };
         if mode.contains(['w', 'a', 'x', '+']) {
-            match known_path(name) {
-                Some(written) => _ = self.language.written_files.insert(self.absolute(written)),
-                None => self.may_have_made_files = true,
-            }
+            self.note_written_file(known_path(name));
             return None;
         }
         let contents = self.contents(name, mode.contains('b'), encoding, site)?;
@@ -170,9 +162,7 @@ impl Machine<'_> {
         encoding: &Datum,
         site: &Span,
     ) -> Option<Datum> {
-        if !is_plain_encoding(encoding)
-            || self.language.written_files.contains(&self.absolute(known_path(name)?))
-        {
+        if !is_plain_encoding(encoding) || known_path(name).is_none() {
             return None;
         }
         let mut text = self.file_contents(name, "open", site)?;
