@@ -57,7 +57,7 @@ impl<'a> Machine<'a> {
             };
         };
         match object.shape {
-            Shape::Code(Code::Iterable("a generator")) => Some(true),
+            Shape::Code(Code::Iterable("a generator" | "an iterator")) => Some(true),
             Shape::Array | Shape::Tuple | Shape::Set | Shape::Code(Code::Iterable(_)) => {
                 object.gap.is_none().then_some(!object.items.is_empty())
             }

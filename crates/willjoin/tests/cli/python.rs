@@ -65,6 +65,11 @@ fn what_is_not_followed_is_a_hole() {
         ("text = 'a'\ntry:\n    text = open('absent').read()\nexcept OSError:\n    pass", "text"),
         ("import other\nparts = {'a': 'b'}\nother.change(parts)", "parts['a']"),
         ("open('made', 'w').write('a')", "open('made').read()"),
+        ("file = open('Pulumi.yaml')\nfile.readline()", "file.read()"),
+        ("file = open('Pulumi.yaml')\nnext(file)", "''.join(file)"),
+        ("file = open('Pulumi.yaml')\nfile.read()", "file.read()"),
+        ("starts = tuple(os.getenv('X').split())", "str('a'.startswith(starts))"),
+        ("", "str(['a', 'a'].index('a', 1))"),
         ("os.system('make')", "'a' if os.path.exists('made') else 'b'"),
         (
             "from pydantic import BaseModel\nclass M(BaseModel):\n    a: str = 'default'",
@@ -164,6 +169,21 @@ fn a_file_as_editors_save_it_gives_the_same_text() {
             user_data(&Project::new(&[MANIFEST, ("__main__.py", &source)]), "."),
             "a\n\tbc\n"
         );
+    }
+}
+
+#[test]
+fn the_line_ends_of_a_file_are_kept_only_where_python_keeps_them() {
+    for (text, expected) in [
+        ("open('tune.sh').read()", "a\nb\n"),
+        ("pathlib.Path('tune.sh').read_text()", "a\nb\n"),
+        ("open('tune.sh', newline='').read()", "a\r\nb\r\n"),
+        ("pathlib.Path('tune.sh').open('r', newline='\\n').read()", "a\r\nb\r\n"),
+        ("pathlib.Path('tune.sh').open('rb').read().decode()", "a\r\nb\r\n"),
+    ] {
+        let source = program("import pathlib", text);
+        let files = [MANIFEST, ("__main__.py", &source), ("tune.sh", "a\r\nb\r\n")];
+        assert_eq!(user_data(&Project::new(&files), "."), expected, "{text}");
     }
 }
 

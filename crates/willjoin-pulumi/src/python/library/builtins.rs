@@ -44,12 +44,7 @@ impl Machine<'_> {
             "float" => float(number_of(&first).or_else(|| parsed(&first))?),
             "abs" if !is_float(&first) => whole(number_of(&first)?.abs()),
             "len" => self.length(&first).map(Datum::from),
-            "open" => self.open(
-                &arguments.get(0, "file"),
-                &arguments.get(1, "mode"),
-                &arguments.named("encoding"),
-                site,
-            ),
+            "open" => self.open(arguments, site),
             "isinstance" => {
                 let answer = self.is_of_type(&first, &second);
                 Some(self.decided(answer, &[first]))
@@ -124,6 +119,9 @@ impl Machine<'_> {
             "zip" if arguments.gap.is_none() => (iterator, self.zipped(&arguments.positional)),
             "map" | "filter" if arguments.only_positional()?.len() == 2 => {
                 return Some(self.mapped(name == "filter", &first, &second, site));
+            }
+            "next" if matches!(self.code(&first), Some(Code::File(_))) => {
+                return self.file_method(&first, "readline", &Arguments::default());
             }
             "next" => return self.next(&first, second),
             "any" | "all" => {
@@ -255,8 +253,19 @@ impl Machine<'_> {
         Some(self.objects[id.0].items.remove(0))
     }
 
+    /// The members of a tuple, or else the value alone. A hole stands for those that are unknown.
+    pub(super) fn alternatives(&mut self, value: &Datum) -> Vec<Datum> {
+        if !self.is_array(value) {
+            return vec![value.clone()];
+        }
+        match self.iterate(value) {
+            (members, None) => members,
+            (_, Some(gap)) => vec![Is::Unknown(gap).into()],
+        }
+    }
+
     fn is_of_type(&mut self, value: &Datum, kind: &Datum) -> Option<bool> {
-        let kinds = if self.is_array(kind) { self.iterate(kind).0 } else { vec![kind.clone()] };
+        let kinds = self.alternatives(kind);
         let answers: Vec<_> = kinds.iter().map(|kind| self.is_of_one_type(value, kind)).collect();
         any(&answers).filter(|_| value.hole().is_none())
     }

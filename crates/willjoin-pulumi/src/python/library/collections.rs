@@ -23,12 +23,14 @@ impl Machine<'_> {
             }
             "add" => self.add_member(owner, first),
             "update" => {
-                let (items, gap) = self.iterate(&first);
-                items.into_iter().for_each(|item| self.add_member(owner, item));
-                self.extend(owner, (Vec::new(), gap));
+                for given in arguments.all() {
+                    self.add_members(owner, &given);
+                }
             }
             "copy" => return Some(self.shallow_copy(owner)),
-            "index" => return self.index_of(owner, &first).map(Datum::from),
+            "index" if arguments.positional.len() == 1 => {
+                return self.index_of(owner, &first).map(Datum::from);
+            }
             "insert" | "pop" | "remove" | "discard" | "clear" | "reverse" | "sort" => {
                 self.spend(self.objects[id.0].items.len() / 8);
                 self.note_change(&Cell::Items(id), Datum::default());
@@ -103,11 +105,15 @@ impl Machine<'_> {
         }
     }
 
-    pub(in crate::python) fn set_of(&mut self, list: &Datum) -> Datum {
+    fn add_members(&mut self, set: &Datum, list: &Datum) {
         let (items, gap) = self.iterate(list);
+        items.into_iter().for_each(|item| self.add_member(set, item));
+        self.extend(set, (Vec::new(), gap));
+    }
+
+    pub(in crate::python) fn set_of(&mut self, list: &Datum) -> Datum {
         let set = self.allocate(Shape::Set, Vec::new(), Vec::new(), None);
-        items.into_iter().for_each(|item| self.add_member(&set, item));
-        self.extend(&set, (Vec::new(), gap));
+        self.add_members(&set, list);
         set
     }
 

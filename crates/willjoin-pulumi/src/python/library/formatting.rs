@@ -191,7 +191,7 @@ impl Machine<'_> {
 
     fn percent_field(&mut self, value: &Datum, flags: &str, kind: &str) -> Option<Text> {
         let aligned = match flags.strip_prefix('-') {
-            Some(rest) => format!("<{rest}"),
+            Some(rest) => format!("<{}", rest.trim_start_matches('0')),
             None if flags.is_empty() || flags.starts_with(['0', '.']) => flags.to_owned(),
             None => format!(">{flags}"),
         };

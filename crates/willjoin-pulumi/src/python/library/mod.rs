@@ -3,6 +3,7 @@
 mod builtins;
 mod collections;
 mod encodings;
+mod files;
 mod formatting;
 mod paths;
 mod strings;
@@ -140,9 +141,7 @@ impl Machine<'_> {
             (_, Some(Shape::Array | Shape::Tuple | Shape::Set)) => {
                 self.list_method(owner, name, arguments, site)
             }
-            (_, Some(Shape::Code(Code::File(contents)))) => {
-                self.file_method(&contents, name, arguments)
-            }
+            (_, Some(Shape::Code(Code::File(_)))) => self.file_method(owner, name, arguments),
             (_, Some(Shape::Code(Code::Template(text)))) => {
                 self.template_method(&text, name, arguments)
             }

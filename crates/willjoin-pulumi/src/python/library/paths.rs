@@ -1,12 +1,11 @@
-//! `open`, `os.path` and `pathlib`.
+//! `os.path` and `pathlib`.
 
 use willjoin_model::{Span, Text, path};
 
-use super::strings::is_plain_encoding;
 use crate::machine::{Datum, Is, Shape};
-use crate::python::{Arguments, Code, Machine};
+use crate::python::{Arguments, Machine};
 
-fn known_path(value: &Datum) -> Option<&str> {
+pub fn known_path(value: &Datum) -> Option<&str> {
     match &value.is {
         Is::String(text) | Is::Path(text) if !text.is_sensitive() => text.known(),
         _ => None,
@@ -68,7 +67,9 @@ impl Machine<'_> {
             "pathlib.Path.cwd" => {
                 return Some(as_path(&self.around.working_directory(), Some(site.clone())));
             }
-            "os.path.exists" | "os.path.isfile" => return self.file_exists(known_path(&first)?).map(Datum::from),
+            "os.path.exists" | "os.path.isfile" => {
+                return self.file_exists(known_path(&first)?).map(Datum::from);
+            }
             "os.getcwd" => self.around.working_directory(),
             "os.fspath" => known_path(&first)?.to_owned(),
             "os.path.join" => joined(arguments.only_positional()?)?,
@@ -129,70 +130,17 @@ impl Machine<'_> {
             "joinpath" => self.path_of(&[&[this], arguments.only_positional()?].concat(), site),
             "with_name" => self.path_of(&[folder_of(own.shape()).into(), arguments.first()], site),
             "exists" | "is_file" | "is_dir" => self.file_exists(own.shape()).map(Datum::from),
-            "open" => {
-                self.open(&this, &arguments.get(0, "mode"), &arguments.named("encoding"), site)
+            "open" => self.open(&arguments.clone().after(&vec![this].into()), site),
+            "read_text" => {
+                let (encoding, newline) =
+                    (arguments.get(0, "encoding"), arguments.get(2, "newline"));
+                self.read_text(&this, &encoding, &newline, site).map(Datum::from)
             }
-            "read_text" => self.contents(&this, false, &arguments.get(0, "encoding"), site),
-            "read_bytes" => self.contents(&this, true, &Datum::default(), site),
-            "write_text" | "write_bytes" => self.open(&this, &"w".into(), &Datum::default(), site),
-            _ => None,
-        }
-    }
-
-    pub(super) fn open(
-        &mut self,
-        name: &Datum,
-        mode: &Datum,
-        encoding: &Datum,
-        site: &Span,
-    ) -> Option<Datum> {
-        let mode = if mode.is_undefined() { "r" } else { mode.as_str()? };
-        if mode.contains(['w', 'a', 'x', '+']) {
-            self.note_written_file(known_path(name));
-            return None;
-        }
-        let contents = self.contents(name, mode.contains('b'), encoding, site)?;
-        Some(self.allocate_code(Code::File(contents)))
-    }
-
-    fn contents(
-        &mut self,
-        name: &Datum,
-        is_binary: bool,
-        encoding: &Datum,
-        site: &Span,
-    ) -> Option<Datum> {
-        if !is_plain_encoding(encoding) || known_path(name).is_none() {
-            return None;
-        }
-        let mut text = self.file_contents(name, "open", site)?;
-        self.language.risks += usize::from(text.known().is_none());
-        if is_binary {
-            return Some(Datum::bytes(text));
-        }
-        if encoding.as_str().is_some_and(|name| name.to_lowercase().ends_with("sig")) {
-            text = text.narrow(text.shape().strip_prefix('\u{feff}').unwrap_or(text.shape()));
-        }
-        // In text mode Python reads every line end as a line feed.
-        self.affords(text.shape().matches('\r').count().saturating_mul(64)).then_some(())?;
-        let mut parts = Vec::new();
-        for (index, part) in text.shape().split('\r').enumerate() {
-            parts.extend((index > 0 && !part.starts_with('\n')).then(|| Text::new("\n")));
-            parts.push(text.narrow(part));
-        }
-        Some(parts.into_iter().collect::<Text>().into())
-    }
-
-    pub(super) fn file_method(
-        &mut self,
-        contents: &Datum,
-        name: &str,
-        arguments: &Arguments,
-    ) -> Option<Datum> {
-        match name {
-            "read" if arguments.positional.is_empty() => Some(contents.clone()),
-            "readlines" => self.lines_of(contents, true),
-            "close" => Some(Is::Null.into()),
+            "read_bytes" => self.read_bytes(&this, site).map(Datum::bytes),
+            "write_text" | "write_bytes" => {
+                self.note_written_file(known_path(&this));
+                None
+            }
             _ => None,
         }
     }

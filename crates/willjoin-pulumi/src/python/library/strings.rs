@@ -79,8 +79,7 @@ impl Machine<'_> {
                     .then(|| Datum::bytes(text.clone()));
             }
             "startswith" | "endswith" if is_alone => {
-                let affixes =
-                    if self.is_array(&first) { self.iterate(&first).0 } else { vec![first] };
+                let affixes = self.alternatives(&first);
                 let answers: Vec<_> = affixes
                     .iter()
                     .map(|affix| has_affix(text, affix, name == "startswith"))
