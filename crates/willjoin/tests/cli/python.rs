@@ -68,6 +68,7 @@ fn what_is_not_followed_is_a_hole() {
         ("file = open('Pulumi.yaml')\nfile.readline()", "file.read()"),
         ("file = open('Pulumi.yaml')\nnext(file)", "''.join(file)"),
         ("file = open('Pulumi.yaml')\nfile.read()", "file.read()"),
+        ("file = open('Pulumi.yaml')\nlines = list(file)", "file.read()"),
         ("starts = tuple(os.getenv('X').split())", "str('a'.startswith(starts))"),
         ("", "str(['a', 'a'].index('a', 1))"),
         ("os.system('make')", "'a' if os.path.exists('made') else 'b'"),
@@ -177,6 +178,7 @@ fn the_line_ends_of_a_file_are_kept_only_where_python_keeps_them() {
     for (text, expected) in [
         ("open('tune.sh').read()", "a\nb\n"),
         ("pathlib.Path('tune.sh').read_text()", "a\nb\n"),
+        ("''.join(open('tune.sh'))", "a\nb\n"),
         ("open('tune.sh', newline='').read()", "a\r\nb\r\n"),
         ("pathlib.Path('tune.sh').open('r', newline='\\n').read()", "a\r\nb\r\n"),
         ("pathlib.Path('tune.sh').open('rb').read().decode()", "a\r\nb\r\n"),

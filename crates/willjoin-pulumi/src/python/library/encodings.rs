@@ -5,7 +5,7 @@ use willjoin_model::{Encoding, Hole, Span, Text, limits};
 
 use crate::emit::{self, JsonLayout};
 use crate::machine::{Datum, Is, ODD_KEY, Shape, in_base64};
-use crate::python::{Arguments, Code, Machine};
+use crate::python::{Arguments, Machine};
 
 fn with_sorted_keys(value: &Value) -> Value {
     let kind = match &value.kind {
@@ -53,11 +53,7 @@ impl Machine<'_> {
         site: &Span,
     ) -> Option<Datum> {
         let first = arguments.first();
-        let first = if let Some(Code::File(contents)) = self.code(&first) {
-            contents.clone()
-        } else {
-            first
-        };
+        let first = self.take_contents(&first).unwrap_or(first);
         let bytes = match &first.is {
             Is::Buffer { text, is_gzipped } => Some((text.clone(), *is_gzipped)),
             _ => first.hole().map(|hole| (Text::hole(hole), false)),
