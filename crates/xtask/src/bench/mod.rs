@@ -26,8 +26,10 @@ const PROJECTS: [(&str, &str, &str); 2] = [
 const MODULE: (&str, &str) =
     ("terraform-aws-modules/terraform-aws-eks", "bef29c4d9523523e57fe898643fde2895106b339");
 
+#[derive(Clone, Copy)]
 struct Measured {
     milliseconds: f64,
+    /// The peak memory.
     megabytes: f64,
 }
 
@@ -45,9 +47,16 @@ struct Bench {
     wasm: String,
 }
 
-/// How often hyperfine runs a command on a public project.
+/// A command line, and the folder in which it runs.
+type Job<'a> = (&'a Path, &'a str);
+
 const BARE_NODE: &str = "node -e 0";
-const RUNS: &str = "--min-runs=10";
+
+/// How often each command runs.
+const RUNS_ON_PUBLIC_PROJECTS: usize = 30;
+const RUNS: usize = 10;
+/// The largest inputs take the WASM build several seconds.
+const SLOW_RUNS: usize = 3;
 
 #[expect(clippy::print_stdout)]
 pub fn run() -> Result<()> {
@@ -59,10 +68,9 @@ pub fn run() -> Result<()> {
     for (name, commit, arguments) in PROJECTS {
         let folder = checkout(bench.folder.join(name), name, commit)?;
         let tflint = format!("'{}' {arguments}", bench.tools.join("tflint").display());
-        let times =
-            [native, wasm, &tflint, BARE_NODE].map(|line| bench.measure(&folder, line, RUNS));
-        let [native, wasm, tflint, node] = times.map(|time| time.map(|it| it.milliseconds));
-        let [native, wasm, tflint, node] = [native?, wasm?, tflint?, node?];
+        let jobs = [native, wasm, &tflint, BARE_NODE].map(|line| (folder.as_path(), line));
+        let [native, wasm, tflint, node] =
+            bench.compare(jobs, RUNS_ON_PUBLIC_PROJECTS)?.map(|it| it.milliseconds);
         println!(
             "| {name} | {native:.1} ms | {wasm:.0} ms | {tflint:.0} ms | {:.0} | {:.1} |",
             tflint / native,
@@ -73,7 +81,7 @@ pub fn run() -> Result<()> {
     checkout(folder.join(inputs::MODULE_FOLDER), MODULE.0, MODULE.1)?;
     ensure_is_checked(&folder)?;
     let [own, in_node] =
-        [bench.measure(&folder, native, RUNS)?, bench.measure(&folder, wasm, RUNS)?];
+        bench.compare([(&folder, native), (&folder, wasm)], RUNS_ON_PUBLIC_PROJECTS)?;
     println!(
         "| v21.19.0 installed, 10 groups | {:.1} ms | {:.0} ms | | | |",
         own.milliseconds, in_node.milliseconds
@@ -91,19 +99,19 @@ pub fn run() -> Result<()> {
 #[expect(clippy::print_stdout)]
 pub fn growth() -> Result<()> {
     let bench = Bench::new()?;
+    let Bench { native, wasm, .. } = &bench;
     println!(
         "| Input | Build | Small | Ten times as much | Time | Memory |\n|---|---|---|---|---|---|"
     );
     for (name, size, make) in
         inputs::GROWING.into_iter().chain(layouts::GROWING).chain(hazards::GROWING)
     {
-        let measure = |size| {
-            let folder = bench.write("growing", make(size))?;
-            ensure_is_checked(&folder)?;
-            bench.measure_builds(&folder)
-        };
-        let sizes = measure(size)?.into_iter().zip(measure(size * 10)?);
-        for (build, (small, large)) in ["native", "WASM"].into_iter().zip(sizes) {
+        let small = bench.write("small", make(size))?;
+        let large = bench.write("large", make(size * 10))?;
+        ensure_is_checked(&small)?;
+        ensure_is_checked(&large)?;
+        for (build, line, runs) in [("native", native, RUNS), ("WASM", wasm, SLOW_RUNS)] {
+            let [small, large] = bench.compare([(&small, line), (&large, line)], runs)?;
             let time = large.milliseconds / small.milliseconds;
             let memory = large.megabytes / small.megabytes;
             println!(
@@ -115,9 +123,9 @@ pub fn growth() -> Result<()> {
 
     println!("\n| Refused input | Native | WASM in Node |\n|---|---|---|");
     for (name, size, make) in hazards::REFUSED {
-        let folder = bench.write("growing", make(size))?;
+        let folder = bench.write("refused", make(size))?;
         ensure_is_refused(&folder)?;
-        let [native, wasm] = bench.measure_builds(&folder)?;
+        let [native, wasm] = bench.compare([(&folder, native), (&folder, wasm)], RUNS)?;
         println!("| {size} {name} | {native} | {wasm} |");
     }
     Ok(())
@@ -148,16 +156,18 @@ pub fn diffs() -> Result<()> {
         git("-c user.name=bench -c user.email=bench@example.com commit --quiet --message=before")?;
         git("config core.bare false")?;
         output(Command::new("git").args(["add", "--all"]).current_dir(&folder))?;
-        let [check, of_folders, of_base] = ["check", "diff ../before .", "diff --base HEAD"]
-            .map(|line| bench.measure(&folder, &format!("{native} {line}"), RUNS));
-        let check = check?.milliseconds;
+        let lines =
+            ["check", "diff ../before .", "diff --base HEAD"].map(|it| format!("{native} {it}"));
+        let jobs = lines.each_ref().map(|line| (folder.as_path(), line.as_str()));
+        let [check, of_folders, of_base] = bench.compare(jobs, RUNS)?;
+        let check = check.milliseconds;
         let beside = |diff: Measured| {
             format!("{:.0} ms, {:.1} times", diff.milliseconds, diff.milliseconds / check)
         };
         println!(
             "| {size} {name} | {check:.0} ms | {} | {} |",
-            beside(of_folders?),
-            beside(of_base?)
+            beside(of_folders),
+            beside(of_base)
         );
     }
     Ok(())
@@ -216,19 +226,29 @@ impl Bench {
         Ok(folder)
     }
 
-    fn measure_builds(&self, folder: &Path) -> Result<[Measured; 2]> {
-        let native = self.measure(folder, &self.native, "--runs=10")?;
-        // The largest inputs take the WASM build several seconds.
-        Ok([native, self.measure(folder, &self.wasm, "--runs=3")?])
+    /// The fastest run of each job, which other work on the machine has disturbed least.
+    /// The jobs take turns, because a shared machine changes its speed from minute to minute.
+    fn compare<const N: usize>(&self, jobs: [Job<'_>; N], runs: usize) -> Result<[Measured; N]> {
+        let mut fastest = [Measured { milliseconds: f64::INFINITY, megabytes: 0.0 }; N];
+        for _ in 0..runs {
+            for (job, fastest) in jobs.into_iter().zip(&mut fastest) {
+                let run = self.run_once(job)?;
+                if run.milliseconds < fastest.milliseconds {
+                    *fastest = run;
+                }
+            }
+        }
+        Ok(fastest)
     }
 
-    /// The fastest run, which other work on the machine has disturbed least, and the peak memory.
     /// Findings make either tool fail, so the status is not looked at.
-    fn measure(&self, folder: &Path, command_line: &str, runs: &str) -> Result<Measured> {
+    fn run_once(&self, (folder, command_line): Job<'_>) -> Result<Measured> {
         let results = self.folder.join("results.json");
         let mut hyperfine = Command::new(self.tools.join("hyperfine"));
-        hyperfine.args(["--shell=none", "--ignore-failure", "--warmup=1", runs, "--export-json"]);
+        hyperfine.args(["--shell=none", "--ignore-failure", "--runs=1", "--export-json"]);
         hyperfine.env("TFLINT_DISABLE_VERSION_CHECK", "1");
+        // Node would read these certificates at each start, which flatters the ratio to a bare Node.
+        hyperfine.env_remove("NODE_EXTRA_CA_CERTS");
         output(hyperfine.arg(&results).arg(command_line).current_dir(folder))?;
         let json: serde_json::Value = serde_json::from_slice(&fs::read(results)?)?;
         let number = |pointer| {
