@@ -3,7 +3,7 @@
 use ruff_python_ast::{Expr, ExprSlice, ExprSubscript};
 use willjoin_model::Text;
 
-use super::{Arguments, Code, Machine};
+use super::{Code, Machine};
 use crate::machine::{Cell, Datum, Gap, Is, ODD_KEY, ScopeId, Shape, part_of};
 
 /// The position that an index means, which may count from the end.
@@ -166,7 +166,7 @@ impl<'a> Machine<'a> {
                 (entries.into_iter().map(|(key, _)| key).collect(), gap)
             }
             Shape::Code(Code::File(_)) => {
-                let lines = self.file_method(value, "readlines", &Arguments::default());
+                let lines = self.take_contents(value).and_then(|text| self.lines_of(&text, true));
                 self.items_of(&lines.unwrap_or_else(|| Datum::unfollowed("the lines of a file")))
             }
             // The items of a class are the members of an enum.

@@ -120,9 +120,6 @@ impl Machine<'_> {
             "map" | "filter" if arguments.only_positional()?.len() == 2 => {
                 return Some(self.mapped(name == "filter", &first, &second, site));
             }
-            "next" if matches!(self.code(&first), Some(Code::File(_))) => {
-                return self.file_method(&first, "readline", &Arguments::default());
-            }
             "next" => return self.next(&first, second),
             "any" | "all" => {
                 let (items, gap) = over_first(self);
@@ -241,6 +238,10 @@ impl Machine<'_> {
     }
 
     fn next(&mut self, iterator: &Datum, default: Datum) -> Option<Datum> {
+        // A file is not followed line by line, but the read uses it up.
+        if self.take_contents(iterator).is_some() {
+            return None;
+        }
         let id = iterator
             .as_object()
             .filter(|_| matches!(self.code(iterator), Some(Code::Iterable(_))))?;
@@ -253,7 +254,7 @@ impl Machine<'_> {
         Some(self.objects[id.0].items.remove(0))
     }
 
-    /// The members of a tuple, or else the value alone. A hole stands for those that are unknown.
+    /// The members of a tuple, or else the value alone. One hole stands for a tuple of unknown length.
     pub(super) fn alternatives(&mut self, value: &Datum) -> Vec<Datum> {
         if !self.is_array(value) {
             return vec![value.clone()];

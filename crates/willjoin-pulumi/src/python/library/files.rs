@@ -58,7 +58,7 @@ impl Machine<'_> {
         Some(parts.into_iter().collect())
     }
 
-    pub(in crate::python) fn file_method(
+    pub(super) fn file_method(
         &mut self,
         file: &Datum,
         name: &str,
@@ -74,7 +74,7 @@ impl Machine<'_> {
     }
 
     /// What is left to read of an open file. The position in it is not followed, so a later read gives a hole.
-    pub(super) fn take_contents(&mut self, file: &Datum) -> Option<Datum> {
+    pub(in crate::python) fn take_contents(&mut self, file: &Datum) -> Option<Datum> {
         let Shape::Code(Code::File(contents)) = &mut self.objects[file.as_object()?.0].shape else {
             return None;
         };
